@@ -1,0 +1,23 @@
+"""cvkit turns broadcast football video into positions in metres."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from cvkit.errors import CvkitError
+
+if TYPE_CHECKING:
+    from cvkit.match import Match, load
+    from cvkit.pipeline import run
+
+__all__ = ["CvkitError", "Match", "load", "run"]
+
+_HOMES = {"Match": "match", "load": "match", "run": "pipeline"}
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that `cvkit --help` does not wait for pandas and OpenCV."""
+    if name in _HOMES:
+        return getattr(import_module(f"cvkit.{_HOMES[name]}"), name)
+    if name == "vision":
+        return import_module("cvkit.vision")
+    raise AttributeError(f"module 'cvkit' has no attribute {name!r}")

@@ -1,0 +1,128 @@
+"""A broadcast camera as eight numbers, and the geometry that follows from them.
+
+A *camera* is an array (..., 8), indexed by the names below. It works in *screen* coordinates:
+picture widths from the picture's centre, x right and y down, so that nothing depends on the
+resolution. Cameras (..., 8) broadcast against points (..., n, 2 or 3). What is behind the camera,
+or above the horizon, is NaN.
+"""
+
+import numpy as np
+
+from cvkit.arrays import Array
+from cvkit.pitch import PERSON_M, Pitch
+
+# Radians: pan to the right of +y, tilt down from level, roll. ZOOM is the log of the focal length
+# in picture widths. DISTORTION is k of the division model: undistorted = d / (1 + k |d|^2), with d in
+# focal lengths.
+PAN, TILT, ROLL, ZOOM, X, Y, Z, DISTORTION = range(8)
+AIM = slice(0, 4)  # what changes from frame to frame
+MOUNT = slice(4, 8)  # what stays the same through a shot
+POSITION = slice(4, 7)
+
+PX = 1 / 1280  # a pixel of a 720p picture, in screen units
+
+Size = tuple[int, int]  # width, height
+
+
+def to_screen(pixels: Array, size: Size) -> Array:
+    return (pixels - (np.array(size) - 1) / 2) / size[0]
+
+
+def to_pixels(screen: Array, size: Size) -> Array:
+    return screen * size[0] + (np.array(size) - 1) / 2
+
+
+def screen_grid(columns: int, rows: int, aspect: float) -> Array:
+    """Return the centres (rows, columns, 2) of the cells of a picture whose height is `aspect` widths."""
+    x, y = np.meshgrid((np.arange(columns) + 0.5) / columns, (np.arange(rows) + 0.5) / rows)
+    return np.dstack([x - 0.5, (y - 0.5) * aspect])
+
+
+def on_screen(screen: Array, aspect: float, margin: float = 0.0) -> Array:
+    return (np.abs(screen[..., 0]) < 0.5 + margin) & (np.abs(screen[..., 1]) < aspect / 2 + margin)
+
+
+def rotation(camera: Array) -> Array:
+    """Return (..., 3, 3), whose rows are the camera's right, down and forward axes."""
+    cos, sin = np.cos(camera[..., :3]), np.sin(camera[..., :3])
+    cp, ct, cr, sp, st, sr = (
+        cos[..., PAN],
+        cos[..., TILT],
+        cos[..., ROLL],
+        sin[..., PAN],
+        sin[..., TILT],
+        sin[..., ROLL],
+    )
+    axes = [
+        *(cr * cp - sr * st * sp, -cr * sp - sr * st * cp, -sr * ct),
+        *(-sr * cp - cr * st * sp, sr * sp - cr * st * cp, -cr * ct),
+        *(ct * sp, ct * cp, -st),
+    ]
+    return np.stack(axes, -1).reshape(*camera.shape[:-1], 3, 3)
+
+
+def look(camera: Array, directions: Array) -> Array:
+    """Return where on screen each direction in the world (..., n, 3) appears."""
+    local = directions @ rotation(camera).swapaxes(-1, -2)
+    depth = np.where(local[..., 2] > 1e-6, local[..., 2], np.nan)
+    x, y = local[..., 0] / depth, local[..., 1] / depth
+    root = np.sqrt(np.maximum(1 - 4 * camera[..., None, DISTORTION] * (x * x + y * y), 0))
+    scale = 2 * np.exp(camera[..., None, ZOOM]) / (1 + root)
+    return np.stack([x * scale, y * scale], -1)
+
+
+def rays(camera: Array, screen: Array) -> Array:
+    """Return the direction in the world (..., n, 3) of each point on screen."""
+    d = screen * np.exp(-camera[..., None, None, ZOOM])
+    depth = 1 + camera[..., None, DISTORTION] * (d[..., 0] ** 2 + d[..., 1] ** 2)
+    return np.concatenate([d, depth[..., None]], -1) @ rotation(camera)
+
+
+def lifted(points: Array, height_m: float = 0.0) -> Array:
+    return np.concatenate([points, np.full_like(points[..., :1], height_m, float)], -1)
+
+
+def project(camera: Array, points: Array) -> Array:
+    """Metres -> screen. Points without a third coordinate are on the grass."""
+    return look(camera, (lifted(points) if points.shape[-1] == 2 else points) - camera[..., None, POSITION])
+
+
+def ground(camera: Array, screen: Array, height_m: float = 0.0) -> Array:
+    """Screen -> metres, on the level plane at `height_m`."""
+    ray = rays(camera, screen)
+    fall = np.where(ray[..., 2:] < -1e-6, -ray[..., 2:], np.nan)
+    return camera[..., None, X:Z] + ray[..., :2] * (camera[..., None, None, Z] - height_m) / fall
+
+
+def stature(camera: Array, points: Array) -> Array:
+    """Return the height on screen of a person who stands at each point."""
+    return project(camera, points)[..., 1] - project(camera, lifted(points, PERSON_M))[..., 1]
+
+
+def aimed(position: Array, target: Array, view_m: Array | float) -> Array:
+    """Return a level camera at `position` that shows `view_m` across the picture at `target`."""
+    offset = lifted(target) - position
+    camera = np.zeros((*offset.shape[:-1], 8))
+    camera[..., PAN] = np.arctan2(offset[..., 0], offset[..., 1])
+    camera[..., TILT] = np.arctan2(-offset[..., 2], np.hypot(offset[..., 0], offset[..., 1]))
+    camera[..., ZOOM] = np.log(np.linalg.norm(offset, axis=-1) / view_m)
+    camera[..., POSITION] = position
+    return camera
+
+
+def homographies(cameras: Array, size: Size, pitch: Pitch) -> Array:
+    """Return the metres -> pixels matrices (n, 3, 3) that best fit the pitch that each camera shows."""
+    screen = screen_grid(10, 8, size[1] / size[0]).reshape(-1, 2)
+    metres = ground(cameras, screen)
+    # Dividing by the distance turns the linear fit's error into pixels. Ground beyond the pitch has
+    # just enough weight to settle a view that shows little of it.
+    weights = np.where(pitch.outside_m(metres) < 3, 1, 1e-3) / np.linalg.norm(metres - cameras[:, None, X:Z], axis=2)
+    points = np.nan_to_num(lifted(metres, 1) * weights[..., None])
+    rows = np.concatenate([
+        np.concatenate([points, 0 * points, -screen[:, :1] * points], 2),
+        np.concatenate([0 * points, points, -screen[:, 1:] * points], 2),
+    ], 1)  # fmt: skip
+    normal = rows.swapaxes(1, 2) @ rows
+    solved = np.linalg.solve(normal[:, :8, :8] + 1e-14 * np.eye(8), -normal[:, :8, 8:])[..., 0]
+    to_pixel = np.array([[size[0], 0, (size[0] - 1) / 2], [0, size[0], (size[1] - 1) / 2], [0, 0, 1]])
+    return to_pixel @ np.c_[solved, np.ones(len(cameras))].reshape(-1, 3, 3)

@@ -1,0 +1,60 @@
+"""The one place that loads and runs a model."""
+
+import hashlib
+import os
+import sys
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from cvkit.arrays import Array
+from cvkit.errors import CvkitError
+
+MODEL_FORMAT = "1"
+
+_PACKAGE = Path(__file__).parents[1]
+# A wheel holds the folder inside the package; a checkout holds it beside.
+SHIPPED_WEIGHTS = _PACKAGE / "weights" if (_PACKAGE / "weights").is_dir() else _PACKAGE.parent / "weights"
+
+
+@cache
+def _core() -> Any:
+    # Importing openvino imports its model converter, which reports to an analytics service. The
+    # package carries on without a converter that fails to import, so make it fail, this once.
+    converter = "openvino.tools.ovc"
+    sys.modules.setdefault(converter, None)  # type: ignore[arg-type]
+    import openvino
+
+    if sys.modules[converter] is None:
+        del sys.modules[converter]
+    return openvino.Core()
+
+
+class Model:
+    """A network on the CPU. A `weights` folder overrides the shipped models that it has a file for."""
+
+    def __init__(self, name: str, weights: Path | None = None) -> None:
+        if weights and not any(weights.glob("*.onnx")):
+            raise CvkitError(f"{weights} holds no .onnx model.")
+        path = (weights or SHIPPED_WEIGHTS) / f"{name}.onnx"
+        self.path = path if path.exists() else SHIPPED_WEIGHTS / path.name
+        try:
+            self._graph = _core().read_model(self.path)
+            version = self._graph.get_rt_info(["framework", "cvkit_format"]).astype(str)
+        except RuntimeError as error:
+            raise CvkitError(f"{self.path} is not a model written by `cvkit train`.") from error
+        if version != MODEL_FORMAT:
+            raise CvkitError(f"{self.path} has model format {version}: upgrade cvkit to use it.")
+        # The other stages of a run need a core too.
+        threads = max(1, min((os.cpu_count() or 1) - 1, 4))
+        settings = {"INFERENCE_NUM_THREADS": threads, "ENABLE_CPU_PINNING": False}
+        self._request = _core().compile_model(self._graph, "CPU", settings).create_infer_request()
+
+    @property
+    def version(self) -> str:
+        return hashlib.sha256(self.path.read_bytes()).hexdigest()[:12]
+
+    def __call__(self, image: Array) -> list[Array]:
+        """Return the output maps, each (channels, rows, columns). The next call overwrites them."""
+        outputs = self._request.infer(image[None], share_inputs=True, share_outputs=True)
+        return [output[0] for output in outputs.to_tuple()]

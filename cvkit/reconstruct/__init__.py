@@ -1,0 +1,1 @@
+"""Observations -> tracking: whole tracks, their teams, and smooth positions in every frame."""

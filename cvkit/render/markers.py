@@ -1,0 +1,39 @@
+"""Marks on the picture itself: a ring and a number under each person, and the ball with its trail."""
+
+import cv2
+import numpy as np
+
+from cvkit.arrays import Array
+from cvkit.render.style import BALL, INK, SUBPIXEL_BITS, Colour, fixed, label
+
+_RING = np.radians(np.linspace(-50, 230, 22))  # open at the back, where the legs are
+_RING_POINTS = np.c_[np.cos(_RING), 0.34 * np.sin(_RING)]
+
+
+def draw_person(image: Array, box: Array, stature_px: float, colour: Colour, text: str | None) -> None:
+    feet = np.array([(box[0] + box[2]) / 2, box[3] - 0.04 * stature_px])
+    radius, unit = 0.36 * stature_px, image.shape[0] / 720
+    ring = fixed(feet + radius * _RING_POINTS)
+    cv2.polylines(image, [ring], False, colour, max(1, round(2 * unit)), cv2.LINE_AA, SUBPIXEL_BITS)
+    if text:
+        badge = label(text, colour, max(10, round(15 * unit)))
+        badge.stamp(image, round(feet[0] - badge.width / 2), round(feet[1] + 0.34 * radius + 2 * unit))
+
+
+def draw_ball(image: Array, box: Array, trail: Array) -> None:
+    """`trail` (n, 2) is where the ball has been, in this picture's pixels, ending where it is."""
+    unit = image.shape[0] / 720
+    low = np.maximum(trail.min(0) - 6 * unit, 0).astype(int)
+    high = (trail.max(0) + 6 * unit).astype(int).clip(0)
+    under = image[low[1] : high[1], low[0] : high[0]]
+    if len(trail) > 2 and under.size:
+        along = np.gradient(trail, axis=0)
+        across = along[:, ::-1] * (1, -1) / (np.hypot(*along.T)[:, None] + 0.5)
+        across *= np.linspace(0, 2.6 * unit, len(trail))[:, None]
+        over = cv2.fillPoly(
+            under.copy(), [fixed(np.r_[trail + across, (trail - across)[::-1]] - low)], BALL, cv2.LINE_AA, SUBPIXEL_BITS
+        )
+        under[:] = cv2.addWeighted(over, 0.5, under, 0.5, 0)
+    pointer = fixed(((box[0] + box[2]) / 2, box[1]) + unit * np.array([(0, -6), (-6, -16), (6, -16)]))
+    cv2.polylines(image, [pointer], True, INK, max(1, round(2 * unit)), cv2.LINE_AA, SUBPIXEL_BITS)
+    cv2.fillConvexPoly(image, pointer, BALL, cv2.LINE_AA, SUBPIXEL_BITS)

@@ -1,0 +1,58 @@
+"""Make a clean still look like some other broadcast."""
+
+import cv2
+import numpy as np
+
+from cvkit.arrays import Array
+
+
+def log_uniform(rng: np.random.Generator, low: float, high: float) -> float:
+    return float(np.exp(rng.uniform(np.log(low), np.log(high))))
+
+
+def streak(rng: np.random.Generator, length: int, slope: float) -> Array:
+    """Return a motion-blur kernel, `slope` radians from horizontal at the most."""
+    kernel = np.zeros((length | 1, length | 1), np.float32)
+    angle, half = rng.uniform(-slope, slope), length // 2
+    dx, dy = round(half * np.cos(angle)), round(half * np.sin(angle))
+    cv2.line(kernel, (half - dx, half - dy), (half + dx, half + dy), 1)
+    return kernel / kernel.sum()
+
+
+def regrade(image: Array, rng: np.random.Generator) -> Array:
+    """Change the white balance, saturation, exposure and contrast."""
+    saturation = log_uniform(rng, 0.6, 1.6)
+    mix = saturation * np.eye(3) + (1 - saturation) / 3 + rng.normal(0, 0.035, (3, 3))
+    image = cv2.transform(image, np.c_[mix * log_uniform(rng, 0.7, 1.35), np.full(3, rng.uniform(-20, 20))])
+    return cv2.LUT(image, (np.linspace(0, 1, 256) ** log_uniform(rng, 0.75, 1.35) * 255).astype(np.uint8))
+
+
+def shade(image: Array, rng: np.random.Generator) -> Array:
+    """Cast the shadow of a stand over part of the picture."""
+    height, width = image.shape[:2]
+    field = cv2.resize(rng.normal(size=(3, 2)).astype(np.float32), (width, height), interpolation=cv2.INTER_CUBIC)
+    shadow = np.clip(field * log_uniform(rng, 3, 60), 0, 1)
+    darker = cv2.transform(image, np.diag(rng.uniform(0.3, 0.65) * np.array([1.25, 1, 0.85])))
+    return cv2.blendLinear(darker, image, shadow, 1 - shadow)
+
+
+def degrade(image: Array, rng: np.random.Generator, strength: float = 1.0) -> Array:
+    """Blur as a pan does, then lose detail as low resolution and compression do."""
+    height, width = image.shape[:2]
+    if rng.random() < 0.25:
+        image = cv2.filter2D(image, -1, streak(rng, int(rng.uniform(3, 3 + 7 * strength)), 0.25))
+    if rng.random() < 0.25:
+        shrink = 1 / rng.uniform(1.1, 1 + 2 * strength)
+        image = cv2.resize(image, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
+    elif rng.random() < 0.3:
+        image = cv2.addWeighted(image, 1.8, cv2.GaussianBlur(image, (0, 0), 1.2), -0.8, 0)
+    if rng.random() < 0.6:
+        _, packed = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(30, 92))])
+        image = np.asarray(cv2.imdecode(packed, cv2.IMREAD_COLOR))
+    return cv2.resize(image, (width, height))
+
+
+def rebroadcast(image: Array, rng: np.random.Generator, strength: float = 1.0) -> Array:
+    if rng.random() < 0.15:
+        image = shade(image, rng)
+    return degrade(regrade(image, rng), rng, strength)

@@ -1,0 +1,62 @@
+"""One match's sources, end to end on one clock."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import av
+
+from cvkit.errors import CvkitError
+from cvkit.video.source import Frame, open_source
+
+
+class Footage:
+    """Frame numbers and times run on from one source to the next, and `start_s` changes neither."""
+
+    def __init__(self, paths: Sequence[Path], start_s: float = 0.0, end_s: float = math.inf, fps: float = 25.0) -> None:
+        self.sources = [open_source(path, fps) for path in paths]
+        self.size, self.fps = self.sources[0].size, self.sources[0].fps
+        for source in self.sources:
+            if source.size != self.size:
+                raise CvkitError(f"{source.path} and {paths[0]} differ in picture size: run them one at a time.")
+        self.name = " and ".join(map(str, paths))
+        self.start_s, self.end_s = start_s, end_s
+        self.has_sound = any(source.has_sound for source in self.sources)
+        self.offsets: list[tuple[int, float]] = []  # each source's first frame and time, once read
+        whole_s = sum(source.duration_s or math.inf for source in self.sources)
+        if start_s >= whole_s:
+            raise CvkitError(f"--start is at {start_s:g} s, but the footage ends at {whole_s:.1f} s.")
+        self.duration_s = min(whole_s, end_s) - start_s
+
+    def described(self) -> dict[str, Any]:
+        """Return what a run folder records of its source."""
+        offsets = self.offsets + [(None, None)] * (len(self.sources) - len(self.offsets))
+        files = [
+            {"path": str(source.path.resolve()), "first_frame": frame, "first_time_s": time_s}
+            for source, (frame, time_s) in zip(self.sources, offsets, strict=True)
+        ]
+        return {"files": files, "width": self.size[0], "height": self.size[1], "fps": self.fps}
+
+    def frames(
+        self, report: Callable[[Frame], None] | None = None, hear: Callable[[float, av.AudioFrame], None] | None = None
+    ) -> Iterator[Frame]:
+        """Yield the frames, tell `report` of each, and pass the sound that goes with them to `hear`."""
+        self.offsets, index, next_s = [], 0, 0.0
+        for source in self.sources:
+            offset_s = next_s
+            self.offsets.append((index, offset_s))
+            for own_s, frame in source.read(sound=hear is not None):
+                time_s = round(offset_s + own_s, 6)
+                wanted = self.start_s <= time_s < self.end_s
+                if isinstance(frame, av.VideoFrame):
+                    if wanted:
+                        timed = Frame(index, time_s, frame)
+                        if report:
+                            report(timed)
+                        yield timed
+                    elif time_s > self.end_s + 1:  # sound may lie a little later in the file than its picture
+                        return
+                    index, next_s = index + 1, time_s + 1 / source.fps
+                elif hear and wanted:
+                    hear(time_s, frame)

@@ -1,0 +1,99 @@
+"""Choose the ball's one path through a passage, from every candidate in every sample."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from cvkit.arrays import Array
+from cvkit.camera import PX, ground, project
+from cvkit.pitch import PERSON_M, Pitch
+from cvkit.vision.motion import steadied
+from cvkit.vision.watching import Sample
+
+# A path earns the log of each candidate's confidence over this one, and pays for what follows.
+_BREAK_EVEN = 0.14
+_NEW_PATH = 3.0  # to start somewhere new: several faint candidates in a row are needed to pay it
+_LONGEST_GAP_S = 1.0
+_USUAL_SPEED, _TOP_SPEED = 14.0, 40.0  # m/s
+_ON_SPOT, _ON_BODY, _OFF_PITCH = 1.2, 0.7, 0.5
+_LEAST_ALONE = 0.2  # confidence, in a picture with no others to back it
+
+
+@dataclass
+class BallPath:
+    sample: Array  # (n,): index in the passage
+    boxes: Array  # (n, 4), on screen
+    confidence: Array
+    follows: Array  # (n,) bool: it carries on from the row before, so the gap between them may be filled
+
+
+def find_ball(samples: Sequence[Sample], cameras: Array, steady: Array, pitch: Pitch) -> BallPath:
+    at = np.repeat(np.arange(len(samples)), [len(sample.balls) for sample in samples])
+    found = np.concatenate([sample.balls for sample in samples])
+    times = np.array([sample.time_s for sample in samples])[at]
+    boxes, confidence = found[:, :4], found[:, 4]
+    centres = (boxes[:, :2] + boxes[:, 2:]) / 2
+    heights = np.concatenate(
+        [(sample.people[:, 3] - sample.people[:, 1]) * steady[i, 0] for i, sample in enumerate(samples)]
+    )
+    metre = (np.median(heights) if len(heights) else 50 * PX) / PERSON_M
+    places = steadied(np.tile(centres, 2), steady[at])[:, :2] / metre  # about metres, across the line of sight
+
+    calibrated = ~np.isnan(cameras[at, 0])
+    off_pitch = calibrated & ~(pitch.outside_m(ground(cameras[at], centres[:, None])[:, 0]) < 0.7)
+    on_spot = (
+        np.linalg.norm(project(cameras[at], pitch.spots) - centres[:, None], axis=2) < 0.35 * metre / steady[at, :1]
+    ).any(1)
+    on_body = np.concatenate([_on_a_body(sample) for sample in samples])
+    gain = np.log(confidence / _BREAK_EVEN) - _ON_SPOT * on_spot - _ON_BODY * on_body - _OFF_PITCH * off_pitch
+    gain[off_pitch & _lies_still(places, times)] = -np.inf  # a spare ball
+    if len(samples) == 1:
+        chosen = np.argsort(-gain)[:1]
+        chosen, follows = chosen[gain[chosen] > np.log(_LEAST_ALONE / _BREAK_EVEN) - 0.5], np.zeros(1, bool)
+    else:
+        chosen, follows = _best_path(times, places, gain)
+    return BallPath(at[chosen], boxes[chosen], confidence[chosen], follows[: len(chosen)])
+
+
+def _on_a_body(sample: Sample) -> Array:
+    """Heads, gloves and white shorts look like balls."""
+    x, y = (sample.balls[:, :2] + sample.balls[:, 2:4]).T[..., None] / 2
+    x1, y1, x2, y2, _ = sample.people.T
+    return ((x > x1) & (x < x2) & (y > y1) & (y < y2 - 0.3 * (y2 - y1))).any(1)
+
+
+def _lies_still(places: Array, times: Array) -> Array:
+    points = np.c_[places / 0.3, times / 0.6]
+    return KDTree(points).query_ball_point(points, 1, p=np.inf, return_length=True) >= 5
+
+
+def _best_path(times: Array, places: Array, gain: Array) -> tuple[Array, Array]:
+    """Viterbi over the candidates. Return the chosen ones, and which of them follow on from the last."""
+    count = len(times)
+    total, came_from, follows = np.zeros(count), np.full(count, -1), np.zeros(count, bool)
+    best, best_total = -1, 0.0
+    starts = np.flatnonzero(np.diff(times, prepend=-np.inf))
+    for start, stop in zip(starts, [*starts[1:], count], strict=False):
+        now = slice(start, stop)
+        total[now], came_from[now] = best_total - _NEW_PATH, best
+        if (first := int(np.searchsorted(times, times[start] - _LONGEST_GAP_S))) < start:
+            gap_s = times[start] - times[first:start]
+            distance = np.linalg.norm(places[now, None] - places[first:start], axis=2)
+            speed = np.maximum(distance - 0.15, 0) / gap_s
+            linked = total[first:start] - np.where(
+                speed < _TOP_SPEED, speed / _USUAL_SPEED * (0.6 + 4 * gap_s) + gap_s, np.inf
+            )
+            follows[now] = linked.max(1) > total[now]
+            came_from[now] = np.where(follows[now], first + linked.argmax(1), best)
+            total[now] = np.maximum(total[now], linked.max(1))
+        total[now] += gain[now]
+        if total[now].max() > best_total:
+            best, best_total = start + int(total[now].argmax()), total[now].max()
+    path = []
+    while best >= 0:
+        path.append(best)
+        best = came_from[best]
+    chosen = np.array(path[::-1], int)
+    return chosen, follows[chosen]

@@ -1,0 +1,118 @@
+"""Follow one physical camera through a passage: it stays in one place, and pans, tilts and zooms."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from cvkit.arrays import Array, stretches
+from cvkit.camera import MOUNT, PX, ground, screen_grid, stature
+from cvkit.pitch import Pitch
+from cvkit.vision.calibration import find_camera, line_pulls, settle, support
+from cvkit.vision.detection import CONFIDENT
+from cvkit.vision.fitting import Flow, Pulls, carried, fit_together, landmark_pulls
+from cvkit.vision.markings import Sighting
+from cvkit.vision.motion import FLOW_POINTS
+from cvkit.vision.watching import Sample
+
+_MOST_TRIES = 10  # pictures calibrated alone, to learn where the camera stands
+_TRUSTED_FOR_S = 4.0  # how far the flow alone may carry a confirmed camera
+_PLAUSIBLE_STATURE = (0.7, 1.4)  # the people's height, over what the camera expects
+
+
+def follow_camera(samples: Sequence[Sample], pitch: Pitch) -> Array:
+    """Return each sample's camera (n, 8); NaN where it is not sure."""
+    sightings = {index: sample.sighting for index, sample in enumerate(samples) if sample.sighting}
+    cameras = np.full((len(samples), 8), np.nan)
+    if (start := _best_start(sightings, pitch)) is None:
+        return cameras
+    first, cameras[first] = start
+    flows = [sample.flow for sample in samples[1:]]
+    flow = Flow(np.arange(len(flows)), np.reshape(flows, (-1, 2, FLOW_POINTS, 2)))
+    for step, end in ((1, len(samples)), (-1, -1)):
+        for index in range(first + step, end, step):
+            before, after = flow.points[min(index, index - step)][::step]
+            cameras[index] = carried(cameras[index - step], before, after)
+            if index in sightings:
+                cameras[index] = _corrected(cameras[index], sightings[index], pitch)
+    trusted = {i: sighting for i, sighting in sightings.items() if not support(cameras[i], sighting, pitch).contradicts}
+    for sigma_px in (4, 2.5, 1.5, 1.2):
+        cameras = fit_together(cameras, partial(_evidence, trusted, pitch, sigma_px), 1, flow)
+    cameras[~_sure(samples, cameras, pitch)] = np.nan
+    return cameras
+
+
+def _evidence(sightings: dict[int, Sighting], pitch: Pitch, sigma_px: float, index: int, camera: Array) -> Pulls | None:
+    return line_pulls(sightings[index], pitch, sigma_px * PX, camera) if index in sightings else None
+
+
+def _held(camera: Array, aspect: float, pitch: Pitch, sigma_px: float) -> Pulls:
+    """Pulls that keep the pitch about where this camera has it."""
+    screen = screen_grid(5, 5, aspect).reshape(-1, 2)
+    metres = ground(camera, screen)
+    seen = pitch.outside_m(metres) < 10
+    return landmark_pulls(metres[seen], screen[seen], sigma_px * PX)
+
+
+def _best_start(sightings: dict[int, Sighting], pitch: Pitch) -> tuple[int, Array] | None:
+    """Return the sample whose camera is surest, with the mount that suits all the good ones."""
+    indices = np.array(list(sightings))
+    stints = np.array_split(indices, min(len(indices), _MOST_TRIES)) if len(indices) else []
+    richest = [max(stint.tolist(), key=lambda index: len(sightings[index].named)) for stint in stints]
+    tries = [(index, camera) for index in richest if (camera := find_camera(sightings[index], pitch)) is not None]
+    good = [(index, camera) for index, camera in tries if support(camera, sightings[index], pitch).confirms]
+    if not good:
+        return None
+    mount = np.median([camera[MOUNT] for _, camera in good], 0)
+    seen = {place: sightings[index] for place, (index, _) in enumerate(good)}
+    cameras = np.array([
+        settle(np.r_[camera[:4], mount], seen[place], pitch, _held(camera, seen[place].aspect, pitch, 10), (40, 20, 10), True)
+        for place, (_, camera) in enumerate(good)
+    ])  # fmt: skip
+    for sigma_px in (6, 4, 3, 2, 1.5):
+        cameras = fit_together(cameras, partial(_evidence, seen, pitch, sigma_px), 1)
+    best = max(seen, key=lambda place: support(cameras[place], seen[place], pitch).score)
+    return good[best][0], cameras[best]
+
+
+def _corrected(camera: Array, sighting: Sighting, pitch: Pitch) -> Array:
+    """Take the drift out of a carried camera, or start afresh if it has lost the lines."""
+    camera = settle(camera, sighting, pitch, _held(camera, sighting.aspect, pitch, 4), (5, 2.5), mounted=True)
+    kept = support(camera, sighting, pitch)
+    if kept.score < 1.5 and (fresh := find_camera(sighting, pitch, camera[MOUNT])) is not None:
+        found = support(fresh, sighting, pitch)
+        if found.confirms and found.score > kept.score + 0.1:
+            return fresh
+    return camera
+
+
+def _sure(samples: Sequence[Sample], cameras: Array, pitch: Pitch) -> Array:
+    """A camera is sure if it is near a confirmed one, with no contradiction in between."""
+    times = np.array([sample.time_s for sample in samples])
+    sighted = np.array([index for index, sample in enumerate(samples) if sample.sighting])
+    verdicts = [
+        support(camera, sample.sighting, pitch)
+        for sample, camera in zip(samples, cameras, strict=True)
+        if sample.sighting
+    ]
+    wrong = np.array(
+        [
+            verdict.contradicts or _is_off_scale(samples[i], cameras[i])
+            for i, verdict in zip(sighted, verdicts, strict=True)
+        ]
+    )
+    confirmed = np.zeros(len(samples), bool)
+    confirmed[sighted] = np.array([verdict.confirms for verdict in verdicts]) & ~wrong
+    sure = np.zeros(len(samples), bool)
+    for stretch in stretches(np.interp(times, times[sighted], wrong) < 0.5):
+        if len(anchors := times[stretch][confirmed[stretch]]):
+            nearest = anchors[np.interp(times[stretch], anchors, np.arange(len(anchors))).round().astype(int)]
+            sure[stretch] = np.abs(times[stretch] - nearest) < _TRUSTED_FOR_S
+    return sure
+
+
+def _is_off_scale(sample: Sample, camera: Array) -> bool:
+    people = sample.people[sample.people[:, 4] >= CONFIDENT]
+    expected = stature(camera, ground(camera, np.c_[(people[:, 0] + people[:, 2]) / 2, people[:, 3]]))
+    ratios = np.nan_to_num((people[:, 3] - people[:, 1]) / expected)
+    return len(people) >= 3 and not _PLAUSIBLE_STATURE[0] < np.median(ratios) < _PLAUSIBLE_STATURE[1]

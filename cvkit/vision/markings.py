@@ -1,0 +1,52 @@
+"""Read what one picture shows of the pitch."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from cvkit.arrays import Array, spread
+from cvkit.camera import screen_grid
+from cvkit.nets.runtime import Model
+from cvkit.vision.detection import shrunk
+from cvkit.vision.paint import find_paint
+
+INPUT = (512, 288)
+# The network gives two maps. Markings: logits for bare, then for each of the pitch's markings.
+# Places: x and y in this unit, the log of their expected error, and the logit of being on the pitch.
+PLACE_UNIT_M = 20
+_MOST_NAMED, _MOST_PLACES = 300, 60
+
+
+@dataclass
+class Sighting:
+    """Three kinds of evidence for a camera, from rough to exact. Each row starts with x, y on screen."""
+
+    places: Array  # (n, 5): then x, y and their error, in metres
+    named: Array  # (n, 3): then the marking that is there
+    paint: Array  # (n, 3): as from `find_paint`
+    aspect: float  # the picture's height, in widths
+
+
+class PitchReader:
+    """`PitchReader()(bgr_image)` -> `Sighting`."""
+
+    def __init__(self, weights: Path | None = None) -> None:
+        self.model = Model("camera", weights)
+
+    def __call__(self, image: Array) -> Sighting:
+        aspect = image.shape[0] / image.shape[1]
+        markings, places = self.model(shrunk(image, INPUT))
+        on_pitch = places[3] > 0
+        cells = screen_grid(*on_pitch.shape[::-1], aspect)
+        rough = np.c_[
+            cells[on_pitch], places[:2, on_pitch].T * PLACE_UNIT_M, np.exp(places[2, on_pitch]) * PLACE_UNIT_M
+        ]
+        painted = markings[1:].max(0) > markings[0]
+        named = np.c_[screen_grid(*painted.shape[::-1], aspect)[painted], markings[1:, painted].argmax(0)]
+        size = (1280, round(1280 * aspect))
+        soft = cv2.resize(1 / (1 + np.exp(-places[3].clip(-9, 9))), painted.shape[::-1])
+        where = cv2.resize(((soft > 0.35) | painted).astype(np.uint8), size, interpolation=cv2.INTER_NEAREST)
+        paint = find_paint(shrunk(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), size), where)
+        return Sighting(rough[spread(len(rough), _MOST_PLACES)], named[spread(len(named), _MOST_NAMED)], paint, aspect)

@@ -1,0 +1,98 @@
+"""Link a passage's detections into tracks: ByteTrack, with the camera's motion taken out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from cvkit.arrays import Array
+from cvkit.camera import PX, ground, stature
+from cvkit.pitch import PERSON_M, Pitch
+from cvkit.vision.detection import CONFIDENT, overlaps
+from cvkit.vision.motion import steadied
+from cvkit.vision.watching import Sample
+
+_RUN_OFF_M = 4.0  # beyond the lines; further out are the benches and the stands
+_SIZE_RANGE = (0.25, 1.6)  # of a standing person's height: low enough for one who has fallen
+_LOST_FOR_S = 0.4  # longer gaps are bridged later, with the future known and the kits compared
+_BUFFER = 0.25  # of a box, added around it: between two samples a sprinter moves his own width
+
+
+@dataclass
+class Track:
+    """Detections of one person, in time order."""
+
+    sample: Array  # (n,): index in the passage
+    time_s: Array
+    boxes: Array  # (n, 4), on screen
+    steady: Array  # (n, 4): the boxes with the camera's motion taken out
+    metres: Array  # (n, 2); NaN with no camera
+    confidence: Array
+    clear: Array  # (n,) bool: whole, and overlapping nobody
+    roles: Array  # (n, 3)
+    kits: Array  # (n, 4, 3)
+
+    def __len__(self) -> int:
+        return len(self.sample)
+
+    def __getitem__(self, rows: Array | slice) -> "Track":
+        return Track(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+    @staticmethod
+    def joined(parts: Sequence["Track"]) -> "Track":
+        return Track(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(Track)))
+
+
+def track_people(samples: Sequence[Sample], cameras: Array, steady: Array, aspect: float, pitch: Pitch) -> list[Track]:
+    found = [
+        _on_pitch(index, sample, cameras[index], steady[index], aspect, pitch) for index, sample in enumerate(samples)
+    ]
+    everyone = Track.joined(found)
+    ids = np.arange(len(everyone)) if len(samples) == 1 else _byte_track(found, [sample.time_s for sample in samples])
+    order = np.argsort(ids, kind="stable")
+    tracks = [everyone[rows] for rows in np.split(order, np.flatnonzero(np.diff(ids[order])) + 1)]
+    return [track for track in tracks if (track.confidence >= CONFIDENT).any()]
+
+
+def _on_pitch(index: int, sample: Sample, camera: Array, steady: Array, aspect: float, pitch: Pitch) -> Track:
+    boxes, confidence = sample.people[:, :4], sample.people[:, 4]
+    middle, top, bottom = (boxes[:, 0] + boxes[:, 2]) / 2, boxes[:, 1], boxes[:, 3]
+    cut_off = bottom > aspect / 2 - 2 * PX
+    feet, head = ground(camera, np.c_[middle, bottom]), ground(camera, np.c_[middle, top], PERSON_M)
+    metres = np.where((cut_off & (head[:, 1] < np.inf))[:, None], head, feet)
+    crowded = ((overlaps(boxes, boxes) > 0.08) & (confidence > 0.25) & ~np.eye(len(boxes), dtype=bool)).any(1)
+    clear = ~crowded & ~cut_off & (np.abs(boxes[:, ::2]) < 0.5 - 2 * PX).all(1) & (confidence >= CONFIDENT)
+    at = np.full(len(boxes), index)
+    people = Track(
+        at, np.full(len(at), sample.time_s), boxes, steadied(boxes, steady[None]), metres, confidence, clear,
+        sample.roles, sample.kits,
+    )  # fmt: skip
+    if np.isnan(camera).any():
+        return people[sample.on_grass]
+    size = (bottom - top) / stature(camera, metres)
+    return people[(pitch.outside_m(metres) < _RUN_OFF_M) & (size > _SIZE_RANGE[0]) & (size < _SIZE_RANGE[1])]
+
+
+def _byte_track(found: Sequence[Track], times: Sequence[float]) -> Array:
+    """Return a track id for each detection. One that joins no track gets an id of its own."""
+    import supervision  # slow to import, and stills need neither
+    import trackers
+
+    tracker = trackers.ByteTrackTracker(
+        lost_track_buffer=round(30 * _LOST_FOR_S),
+        frame_rate=1 / np.median(np.diff(times)),
+        track_activation_threshold=CONFIDENT,
+        high_conf_det_threshold=CONFIDENT,
+        minimum_consecutive_frames=1,
+        minimum_iou_threshold=0.2,
+        iou=trackers.BIoU(_BUFFER),
+    )
+    ids = []
+    for people in found:
+        rows = np.arange(len(people))
+        tracked = tracker.update(supervision.Detections(people.steady / PX, None, people.confidence, rows))
+        ids.append(np.full(len(rows), -1))
+        if len(tracked):
+            ids[-1][tracked.class_id] = tracked.tracker_id
+    every = np.concatenate(ids)
+    return np.where(every < 0, -1 - np.arange(len(every)), every)

@@ -1,0 +1,119 @@
+"""The one pass over the pixels: sample the frames, and note what each sample shows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+
+from cvkit.arrays import Array
+from cvkit.camera import Size, to_screen
+from cvkit.threads import ahead
+from cvkit.video.source import Converter
+from cvkit.vision.cuts import Glance
+from cvkit.vision.detection import Detections, Detector, best_width
+from cvkit.vision.kits import GRASS, measure_kits
+from cvkit.vision.markings import PitchReader, Sighting
+from cvkit.vision.motion import SceneryFollower
+
+SAMPLE_EVERY_S = 0.075  # 10 to 12.5 a second, at the usual frame rates
+_SIGHT_EVERY = 4  # samples
+_WIDEST_PX = 1920  # larger frames are shrunk first
+_WIDEST_DETECTION_PX = 1408
+_GRASS_HSV = ((25, 45, 30), (85, 255, 255))
+_WIDE_GRASS = 0.25  # the least share of the picture, in a wide shot
+_TALLEST_IN_WIDE = 0.125  # picture widths
+_CLOSE_UP_WIDTH_PX = 128  # at this size, a person who fills the picture is as big as the detector likes
+
+
+def _empty(*shape: int) -> Array:
+    return np.zeros((0, *shape))
+
+
+@dataclass
+class Sample:
+    """What one frame shows. Boxes are on screen, followed by their confidence."""
+
+    frame: int
+    time_s: float
+    grass: float  # share of the picture
+    flow: Array | None = None  # from the sample before; None where a new passage starts
+    sighting: Sighting | None = None
+    looks_wide: bool = False
+    close_up: bool | None = None  # None where nobody looked
+    people: Array = field(default_factory=lambda: _empty(5))
+    roles: Array = field(default_factory=lambda: _empty(3))
+    kits: Array = field(default_factory=lambda: _empty(4, 3))
+    on_grass: Array = field(default_factory=lambda: np.zeros(0, bool))  # stands in for the camera, where that is unsure
+    balls: Array = field(default_factory=lambda: _empty(5))
+
+
+def grass_mask(thumbnail: Array) -> Array:
+    return cv2.inRange(cv2.cvtColor(thumbnail, cv2.COLOR_BGR2HSV), *_GRASS_HSV) > 0
+
+
+def watch(glances: Iterator[Glance], size: Size, detector: Detector, reader: PitchReader) -> Iterator[Sample]:
+    return ahead(_find_people(ahead(_read_scenery(glances, size, reader)), detector), depth=400)
+
+
+def _read_scenery(
+    glances: Iterator[Glance], size: Size, reader: PitchReader
+) -> Iterator[tuple[Sample, Array | None, float]]:
+    """Yield each sample, its picture if that is worth a look, and how far down it the grass starts."""
+    shrink = min(1, _WIDEST_PX / size[0])
+    convert = Converter((round(size[0] * shrink), round(size[1] * shrink)))
+    follower, last_s, since_sighting, unseen = SceneryFollower(), -np.inf, 0, 0
+    for glance in glances:
+        frame = glance.frame
+        if not (glance.starts_shot or glance.ends_shot or frame.time_s - last_s >= SAMPLE_EVERY_S):
+            continue
+        last_s, grass = frame.time_s, grass_mask(glance.thumbnail)
+        sample = Sample(frame.index, frame.time_s, float(grass.mean()))
+        if glance.starts_shot:
+            follower, unseen = SceneryFollower(), 0
+        if sample.grass < _WIDE_GRASS:
+            follower = SceneryFollower()
+            yield sample, None if unseen % (2 * _SIGHT_EVERY) else convert(frame), 0.0
+            unseen += 1
+            continue
+        image = convert(frame)
+        sample.flow = follower.follow(image)
+        since_sighting = 0 if sample.flow is None else since_sighting + 1
+        if since_sighting % _SIGHT_EVERY == 1 or glance.ends_shot:
+            sample.sighting = reader(image)
+        yield sample, image, float(np.argmax(grass.mean(1) > 0.06) / len(grass))
+
+
+def _find_people(scenes: Iterator[tuple[Sample, Array | None, float]], detector: Detector) -> Iterator[Sample]:
+    person_px, wide = None, False
+    for sample, image, grass_from in scenes:
+        if sample.flow is None:
+            person_px, wide = None, True
+        if image is not None and sample.grass >= _WIDE_GRASS and (wide or sample.sighting):
+            height, width = image.shape[:2]
+            if person_px is None:
+                found = detector(image) if sample.sighting else detector.look(image, 1152)
+            else:
+                top_px = grass_from * height - 1.3 * person_px
+                found = detector.look(image, best_width(width, person_px, _WIDEST_DETECTION_PX), top_px)
+            _note(sample, image, found)
+            if len(found.heights):
+                typical_px = float(np.median(found.heights))
+                person_px = 0.8 * (person_px or typical_px) + 0.2 * typical_px
+                sample.looks_wide = len(found.heights) >= 3 and typical_px < _TALLEST_IN_WIDE * width
+            wide = 0 < len(found.heights) and typical_px < 1.3 * _TALLEST_IN_WIDE * width
+        if image is not None and not sample.looks_wide and (sample.sighting or sample.flow is None):
+            sample.close_up = bool(len(detector.look(image, _CLOSE_UP_WIDTH_PX).people))
+        yield sample
+
+
+def _note(sample: Sample, image: Array, found: Detections) -> None:
+    def on_screen(rows: Array) -> Array:
+        corners = to_screen(rows[:, :4].reshape(-1, 2, 2) - 0.5, (image.shape[1], image.shape[0]))
+        return np.c_[corners.reshape(-1, 4), rows[:, 4]]
+
+    sample.people, sample.balls = on_screen(found.people), on_screen(found.balls)
+    sample.roles, sample.kits = found.roles, measure_kits(image, found.people)
+    sample.on_grass = (
+        grass_mask(sample.kits[None, :, GRASS].astype(np.uint8))[0] if len(sample.kits) else sample.on_grass
+    )

@@ -1,0 +1,1 @@
+"""A simulated match, seen through television cameras, with exact truth."""
