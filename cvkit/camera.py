@@ -12,8 +12,8 @@ from cvkit.arrays import Array
 from cvkit.pitch import PERSON_M, Pitch
 
 # Radians: pan to the right of +y, tilt down from level, roll. ZOOM is the log of the focal length
-# in picture widths. DISTORTION is k of the division model: undistorted = d / (1 + k |d|^2), with d in
-# focal lengths.
+# in picture widths. DISTORTION is k of the division model: undistorted = d / (1 + k |d|^2), with d on
+# screen: a zoom lens bends the edge of its picture about as much at any focal length that football uses.
 PAN, TILT, ROLL, ZOOM, X, Y, Z, DISTORTION = range(8)
 AIM = slice(0, 4)  # what changes from frame to frame
 MOUNT = slice(4, 8)  # what stays the same through a shot
@@ -66,15 +66,16 @@ def look(camera: Array, directions: Array) -> Array:
     local = directions @ rotation(camera).swapaxes(-1, -2)
     depth = np.where(local[..., 2] > 1e-6, local[..., 2], np.nan)
     x, y = local[..., 0] / depth, local[..., 1] / depth
-    root = np.sqrt(np.maximum(1 - 4 * camera[..., None, DISTORTION] * (x * x + y * y), 0))
-    scale = 2 * np.exp(camera[..., None, ZOOM]) / (1 + root)
+    focal = np.exp(camera[..., None, ZOOM])
+    root = np.sqrt(np.maximum(1 - 4 * camera[..., None, DISTORTION] * focal**2 * (x * x + y * y), 0))
+    scale = 2 * focal / (1 + root)
     return np.stack([x * scale, y * scale], -1)
 
 
 def rays(camera: Array, screen: Array) -> Array:
     """Return the direction in the world (..., n, 3) of each point on screen."""
     d = screen * np.exp(-camera[..., None, None, ZOOM])
-    depth = 1 + camera[..., None, DISTORTION] * (d[..., 0] ** 2 + d[..., 1] ** 2)
+    depth = 1 + camera[..., None, DISTORTION] * (screen[..., 0] ** 2 + screen[..., 1] ** 2)
     return np.concatenate([d, depth[..., None]], -1) @ rotation(camera)
 
 

@@ -24,13 +24,16 @@ def any_camera(scene: Scene, time_s: float) -> Array:
     rng = scene.rng
     target = at(scene.play.focus, time_s) * (1.1, 0.8) + rng.normal(0, (9, 6))
     if (draw := rng.random()) < 0.12:
-        position, target = rng.uniform((-100, -6, 18), (-66, 6, 42)), rng.uniform((-38, -10), (5, 10))
+        position, target = rng.uniform((-125, -6, 18), (-66, 6, 46)), rng.uniform((-38, -10), (5, 10))
         camera = aimed(position, target, rng.uniform(50, 95))
     else:
         position = rng.uniform((-3, -85, 8), (3, -45, 34))
-        if draw < 0.22:
-            position[0] = np.sign(target[0]) * rng.uniform(15, 40)
-        camera = aimed(position, target.clip((-48, -27), (48, 29)), log_uniform(rng, 22, 75))
+        view_m = log_uniform(rng, 22, 75)
+        if draw < 0.3:
+            target[0] = np.sign(target[0]) * rng.uniform(20, 45)
+            position[0], position[2] = np.sign(target[0]) * rng.uniform(18, 42), rng.uniform(12, 46)
+            view_m *= 1.2
+        camera = aimed(position, target.clip((-48, -27), (48, 29)), view_m)
     camera[ROLL] = rng.normal(0, 0.01)
     return camera
 

@@ -16,6 +16,7 @@ _OTHER_KIT = 24.0  # between two signatures
 _KIT_WINDOW = 8  # detections either side of a possible change
 _LONGEST_GAP_S = 4.0
 _UNJOINED = 7.0  # the cost of leaving an end loose
+_CLEARLY_SEEN = 0.48  # confidence
 _FEWEST_CONFIDENT = 4  # detections, for a track to be a person
 
 
@@ -28,7 +29,12 @@ def mend(tracks: Sequence[Track], sample_count: int) -> list[Track]:
         pieces = _join(pieces, grass, longest_gap_s)
         pieces = [piece for piece in pieces if len(piece) > 1]
     fewest = min(_FEWEST_CONFIDENT, sample_count)
-    return [piece for piece in pieces if (piece.confidence >= CONFIDENT).sum() >= fewest]
+    return [piece for piece in pieces if _is_a_person(piece, fewest)]
+
+
+def _is_a_person(track: Track, fewest: int) -> bool:
+    """Flags, boards and shadows are found faintly for long, or clearly for a moment."""
+    return (track.confidence >= CONFIDENT).sum() >= fewest and np.quantile(track.confidence, 0.7) >= _CLEARLY_SEEN
 
 
 def typical_kit(track: Track, grass: Array) -> Array:

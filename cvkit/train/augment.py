@@ -5,6 +5,8 @@ import numpy as np
 
 from cvkit.arrays import Array
 
+_FONT = cv2.FontFace("sans")
+
 
 def log_uniform(rng: np.random.Generator, low: float, high: float) -> float:
     return float(np.exp(rng.uniform(np.log(low), np.log(high))))
@@ -50,6 +52,27 @@ def degrade(image: Array, rng: np.random.Generator, strength: float = 1.0) -> Ar
         _, packed = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(30, 92))])
         image = np.asarray(cv2.imdecode(packed, cv2.IMREAD_COLOR))
     return cv2.resize(image, (width, height))
+
+
+def add_caption(image: Array, rng: np.random.Generator, tallest_px: int) -> Array:
+    """Lay a score, a channel's logo or a watermark over the picture. Return the mask of what it hides."""
+    layer = np.zeros((*image.shape[:2], 4), np.uint8)
+    x, y = rng.integers(-10, image.shape[1::-1]).tolist()
+    size = int(rng.integers(8, tallest_px))
+    paper, ink = ((*rng.choice([0, 60, 180, 255], 3).tolist(), 255) for _ in range(2))
+    if (draw := rng.random()) < 0.35:
+        cv2.rectangle(layer, (x - 4, y - size), (x + size * int(rng.integers(1, 8)), y + size // 4), paper, -1)
+    elif draw < 0.6:
+        emblem = (x + size / 3, y - size / 3) + rng.uniform(-1, 1, (7, 2)) * size * (rng.uniform(0.4, 1), 1)
+        cv2.fillPoly(layer, [emblem.astype(np.int32)], paper, cv2.LINE_AA)
+    text = "".join(map(chr, rng.integers(35, 123, rng.integers(1, 9))))
+    glyphs = cv2.putText(
+        np.zeros(image.shape[:2], np.uint8), text, (x, y), 255, _FONT, size, int(rng.integers(300, 900))
+    )[1]
+    layer[glyphs > 100] = ink if rng.random() < 0.4 else 255
+    opacity = layer[..., 3] * np.float32(min(1, rng.uniform(0.3, 1.6)) / 255)
+    image[:] = cv2.blendLinear(layer[..., :3].copy(), image, opacity, 1 - opacity)
+    return opacity > 0.5
 
 
 def rebroadcast(image: Array, rng: np.random.Generator, strength: float = 1.0) -> Array:

@@ -9,14 +9,15 @@ from torch import Tensor
 from torch.nn import functional
 
 from cvkit.arrays import Array
-from cvkit.train.augment import log_uniform, rebroadcast, streak
+from cvkit.train.augment import add_caption, log_uniform, rebroadcast, streak
 from cvkit.train.stills import Still, sampling_chances
 from cvkit.vision.detection import BALL_BOX, BOX_UNIT_PX, HEAT, PERSON_BOX, ROLE, ROLES, STRIDE
 
 CROP_PX = 160
 BALL = len(ROLES)
 UNSURE = BALL + 1  # a box inside which nothing is taught
-KINDS = (*ROLES, "ball", "unsure")
+DECOY = BALL + 2  # background that has passed for a ball, and so is worth showing often
+KINDS = (*ROLES, "ball", "unsure", "decoy")
 
 
 class Crops:
@@ -27,6 +28,7 @@ class Crops:
         self.chances = sampling_chances(self.stills)
         things = [(still, thing) for still in self.stills for thing in still.label["objects"]]
         self.people = [pair for pair in things if pair[1]["role"] == "player" and "outline" in pair[1]]
+        # Rendered and model-labelled stills come with a weight. Their balls are not worth copying.
         self.balls = [pair for pair in things if pair[1]["role"] == "ball" and "weight" not in pair[0].label]
 
     def __call__(self, rng: np.random.Generator) -> tuple[Array, ...]:
@@ -40,6 +42,11 @@ class Crops:
             boxes, kinds = np.vstack([boxes, self._paste_person(image, boxes[rng.choice(seen)], rng)]), np.r_[kinds, 0]
         if len(seen) and self.balls and rng.random() < 0.25:
             boxes, kinds = np.vstack([boxes, self._paste_ball(image, boxes[rng.choice(seen)], rng)]), np.r_[kinds, BALL]
+        if len(seen) and rng.random() < 0.25:
+            _paste_spot(image, boxes[rng.choice(seen)], rng)
+        if rng.random() < 0.2:
+            hidden = add_caption(image, rng, tallest_px=50)
+            kinds = np.where([_cut(hidden, box)[0].mean() > 0.3 for box in boxes], UNSURE, kinds)
         return rebroadcast(image, rng), *_targets(boxes, kinds)
 
     def _paste_person(self, image: Array, other: Array, rng: np.random.Generator) -> Array:
@@ -82,10 +89,24 @@ def _paste(image: Array, patch: Array, mask: Array, centre: Array, size: Array, 
     return np.r_[corner, corner + size]
 
 
+def _paste_spot(image: Array, person: Array, rng: np.random.Generator) -> None:
+    """Paint a penalty spot or the corner of a box: as white as a ball, but flat."""
+    centre = rng.uniform(8, CROP_PX - 8, 2)
+    white = np.minimum(float(image[int(centre[1]), int(centre[0]), 1]) * rng.uniform(1.3, 2.2), 245)
+    mask = cv2.circle(np.zeros((16, 16), np.float32), (8, 8), 7, 1, -1)
+    size = (person[3] - person[1]) * rng.uniform(0.12, 0.26) * np.array([1, rng.uniform(0.15, 0.4)])
+    if rng.random() < 0.4:
+        mask = np.zeros((64, 64), np.float32)
+        ends = rng.integers(0, 64, (2, 2)) * (0, 1) + (rng.choice([0, 63]), 0)
+        cv2.polylines(mask, [np.array([ends[0], (32, 32), ends[1]], np.int32)], False, 1, 2)
+        size *= 8
+    _paste(image, np.full((*mask.shape, 3), white, np.float32), mask, centre, size, np.outer(*[[0.2, 0.6, 0.2]] * 2))
+
+
 def _crop(still: Still, rng: np.random.Generator) -> tuple[Array, Array, Array]:
     boxes = np.array([thing["box"] for thing in still.label["objects"]], float)
     kinds = np.array([KINDS.index(thing["role"]) for thing in still.label["objects"]])
-    people, balls = np.flatnonzero(kinds < BALL), np.flatnonzero(kinds == BALL)
+    people, balls = np.flatnonzero(kinds < BALL), np.flatnonzero((kinds == BALL) | (kinds == DECOY))
     person_px = log_uniform(rng, 32, 68) if rng.random() < 0.8 else log_uniform(rng, 22, 120)
     scale = person_px / np.median(boxes[people, 3] - boxes[people, 1])
     size = np.array(still.image.shape[1::-1])
@@ -98,7 +119,7 @@ def _crop(still: Still, rng: np.random.Generator) -> tuple[Array, Array, Array]:
     shift = CROP_PX / 2 - centre * scales
     image = cv2.warpAffine(still.image, np.c_[np.diag(scales), shift + (scales - 1) / 2], (CROP_PX, CROP_PX))
     corners = boxes.reshape(-1, 2, 2) * scales + shift
-    return image, np.c_[corners.min(1), corners.max(1)], kinds
+    return image, np.c_[corners.min(1), corners.max(1)][kinds != DECOY], kinds[kinds != DECOY]
 
 
 def _change_kit(image: Array, box: Array, rng: np.random.Generator) -> None:

@@ -10,7 +10,7 @@ from cvkit.arrays import Array
 from cvkit.camera import MOUNT, PX, ground, screen_grid, to_screen
 from cvkit.pitch import Pitch
 from cvkit.train.stills import Still
-from cvkit.vision.fitting import Lines, Pulls, first_guess, fit_camera, joined, landmark_pulls
+from cvkit.vision.fitting import MOUNTS, Lines, Pulls, first_guess, fit_camera, joined, landmark_pulls
 from cvkit.vision.paint import find_paint
 
 _LANDMARK_SIGMA = 3 * PX
@@ -40,7 +40,7 @@ def with_cameras(stills: Sequence[Still]) -> list[tuple[Still, Array]]:
 
 def _fit(still: Still, mount: Array | None) -> Array:
     metres, screen = landmarks(still)
-    camera = first_guess(metres, screen, mount)
+    camera = first_guess(metres, screen, MOUNTS[0] if mount is None else mount)
     held = mount is not None and len(metres) < _ENOUGH_ALONE
     for sigma in (20 * _LANDMARK_SIGMA, _LANDMARK_SIGMA / 3):
         pulls = landmark_pulls(metres, screen, sigma)

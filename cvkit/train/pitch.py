@@ -24,7 +24,7 @@ from cvkit.camera import (
     to_pixels,
 )
 from cvkit.pitch import MARKING_COUNT, Pitch
-from cvkit.train.augment import log_uniform, rebroadcast
+from cvkit.train.augment import add_caption, log_uniform, rebroadcast
 from cvkit.train.landmarks import with_cameras
 from cvkit.train.stills import Still, sampling_chances
 from cvkit.vision.markings import INPUT, PLACE_UNIT_M
@@ -63,7 +63,11 @@ class Views:
         image = cv2.resize(image, INPUT, interpolation=cv2.INTER_AREA)
         if rng.random() < 0.5:
             image, there, camera = image[:, ::-1].copy(), there[:, ::-1], _mirrored(camera)
-        _add_captions(image, rng)
+        for _ in range(rng.poisson(0.7)):
+            add_caption(image, rng, tallest_px=28)
+        if rng.random() < 0.08:
+            bar = rng.integers(4, 36)
+            image[:bar] = image[-bar:] = 0
         kinds = _draw_markings(camera, aspect)
         kinds[~on_screen(there, height / width)] = 0
         places = ground(camera, screen_grid(INPUT[0] // 16, INPUT[1] // 16, aspect))
@@ -80,6 +84,8 @@ def _another_camera(source: Array, aspect: float, rng: np.random.Generator) -> A
     position = source[POSITION]
     if rng.random() < 0.5:
         position = position * rng.uniform((1, 0.8, 0.65), (1, 1.3, 1.4)) + (rng.normal(0, 4), 0, 0)
+    if rng.random() < 0.12 and position[1] < -_PITCH.corner[1]:  # level with the box
+        position = np.array([np.sign(spots[0, 0]) * rng.uniform(20, 42), position[1], rng.uniform(14, 42)])
     camera = aimed(position, spots[0], log_uniform(rng, 24, 85))
     camera[ROLL], camera[DISTORTION] = rng.normal(0, 0.012), source[DISTORTION]
     return camera
@@ -102,17 +108,6 @@ def _mirrored(camera: Array) -> Array:
     else:
         mirrored[X] *= -1
     return mirrored
-
-
-def _add_captions(image: Array, rng: np.random.Generator) -> None:
-    for _ in range(rng.poisson(0.7)):
-        x, y, width, height = rng.integers((0, 0, 30, 8), (480, 280, 200, 28)).tolist()
-        if rng.random() < 0.7:
-            image[y : y + height, x : x + width] = rng.integers(0, 255, 3)
-        cv2.putText(image, str(rng.integers(1e7)), (x, y + height), 0, height / 30, (240, 240, 240))
-    if rng.random() < 0.08:
-        bar = rng.integers(4, 36)
-        image[:bar] = image[-bar:] = 0
 
 
 def _draw_markings(camera: Array, aspect: float) -> Array:

@@ -16,7 +16,7 @@ from cvkit.errors import CvkitError
 
 # The matches of the public stills that the shipped weights never saw.
 TEST_MATCHES = ("08fd33", "744b27")
-VALIDATION_MATCHES = ("54745b",)
+_NEEDS = {"detector": ("objects",), "camera": ("metres", "camera")}
 
 
 @dataclass
@@ -35,9 +35,9 @@ class Still:
         return image
 
 
-def read_stills(folders: Sequence[Path], needs: Collection[str]) -> list[Still]:
-    """Read each folder's labels.json, whose entries must have one of the keys in `needs`."""
-    stills = []
+def read_stills(folders: Sequence[Path], model: str) -> list[Still]:
+    """Read each folder's labels.json, which must have the labels that `model` learns from."""
+    stills, needs = [], _NEEDS[model]
     for folder in folders:
         file = folder / "labels.json"
         try:
@@ -56,6 +56,8 @@ def _is_label(label: object, needs: Collection[str]) -> bool:
 
 def sampling_chances(stills: Sequence[Still]) -> Array:
     """Give each match a share that grows with the root of its stills, times their optional `weight`."""
+    if not stills:
+        raise CvkitError("No usable still is left to train on.")
     counts = Counter(still.match for still in stills)
     chances = np.array([still.label.get("weight", 1) * counts[still.match] ** -0.5 for still in stills])
     return chances / chances.sum()

@@ -17,8 +17,9 @@ _BREAK_EVEN = 0.14
 _NEW_PATH = 3.0  # to start somewhere new: several faint candidates in a row are needed to pay it
 _LONGEST_GAP_S = 1.0
 _USUAL_SPEED, _TOP_SPEED = 14.0, 40.0  # m/s
-_ON_SPOT, _ON_BODY, _OFF_PITCH = 1.2, 0.7, 0.5
-_LEAST_ALONE = 0.2  # confidence, in a picture with no others to back it
+_ON_BODY, _OFF_PITCH = 0.7, 0.5
+_AT_REST = 0.1  # about what a step costs
+_UNMISTAKABLE = 0.6  # confidence
 
 
 @dataclass
@@ -47,11 +48,16 @@ def find_ball(samples: Sequence[Sample], cameras: Array, steady: Array, pitch: P
         np.linalg.norm(project(cameras[at], pitch.spots) - centres[:, None], axis=2) < 0.35 * metre / steady[at, :1]
     ).any(1)
     on_body = np.concatenate([_on_a_body(sample) for sample in samples])
-    gain = np.log(confidence / _BREAK_EVEN) - _ON_SPOT * on_spot - _ON_BODY * on_body - _OFF_PITCH * off_pitch
-    gain[off_pitch & _lies_still(places, times)] = -np.inf  # a spare ball
+    gain = np.log(confidence / _BREAK_EVEN) - _ON_BODY * on_body - _OFF_PITCH * off_pitch
+    still, on_glass = _stays(places / 0.3, times), _stays(centres / (1.2 * PX), times)
+    # Spots, corners of lines and litter lie still too, so a ball at rest counts mostly through the
+    # kick that it comes from or leads to.
+    at_rest = _AT_REST + ~on_spot * np.maximum(confidence - _UNMISTAKABLE, 0)
+    gain = np.where(on_spot if len(samples) == 1 else still | on_glass, np.minimum(gain, at_rest), gain)
+    gain[(off_pitch & still) | (on_glass & ~still)] = -np.inf  # spare balls, and the dots in logos
     if len(samples) == 1:
         chosen = np.argsort(-gain)[:1]
-        chosen, follows = chosen[gain[chosen] > np.log(_LEAST_ALONE / _BREAK_EVEN) - 0.5], np.zeros(1, bool)
+        chosen, follows = chosen[gain[chosen] > _AT_REST], np.zeros(1, bool)
     else:
         chosen, follows = _best_path(times, places, gain)
     return BallPath(at[chosen], boxes[chosen], confidence[chosen], follows[: len(chosen)])
@@ -64,9 +70,10 @@ def _on_a_body(sample: Sample) -> Array:
     return ((x > x1) & (x < x2) & (y > y1) & (y < y2 - 0.3 * (y2 - y1))).any(1)
 
 
-def _lies_still(places: Array, times: Array) -> Array:
-    points = np.c_[places / 0.3, times / 0.6]
-    return KDTree(points).query_ball_point(points, 1, p=np.inf, return_length=True) >= 5
+def _stays(places: Array, times: Array) -> Array:
+    """Mark the candidates that are seen again and again within one unit of the same place."""
+    points = np.c_[places, times / 0.6]
+    return KDTree(points).query_ball_point(points, 1, p=np.inf, return_length=True) >= 6
 
 
 def _best_path(times: Array, places: Array, gain: Array) -> tuple[Array, Array]:

@@ -7,13 +7,15 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from cvkit.arrays import Array
-from cvkit.camera import PX, project, stature
+from cvkit.camera import PX, Z, project, stature
 from cvkit.pitch import MARKING_COUNT, PERSON_M, Pitch
-from cvkit.vision.fitting import Lines, Pulls, first_guess, fit_camera, joined, landmark_pulls
+from cvkit.vision.fitting import MOUNTS, Lines, Pulls, first_guess, fit_camera, joined, landmark_pulls
 from cvkit.vision.markings import Sighting
 from cvkit.vision.paint import SCAN_EVERY_PX
 
-_FEWEST_PLACES = 10
+CONVINCING = 1.6  # a `Support.score` that needs no second opinion
+_FEWEST_PLACES, _FEWEST_NAMED = 10, 20
+_LOWEST_M = 3.5  # from lower down, a pixel is metres of grass
 _NAMED_SIGMA = 7 * PX  # the network's cells are 10 px apart
 _ON_PAINT, _ON_NAMED = 2.5 * PX, 10 * PX
 _SHORTEST_MARKING = 40 * PX
@@ -59,10 +61,21 @@ def settle(
     return camera
 
 
-def find_camera(sighting: Sighting, pitch: Pitch, mount: Array | None = None) -> Array | None:
-    """Return the best camera for a picture, however poor: `support` says whether to believe it."""
-    if len(sighting.places) < _FEWEST_PLACES:
+def find_camera(sighting: Sighting, pitch: Pitch, mount: Array | None = None) -> tuple[Array, Support] | None:
+    """Return the camera that a picture confirms, if any. Without a `mount`, try the usual ones."""
+    if len(sighting.places) < _FEWEST_PLACES or len(sighting.named) < _FEWEST_NAMED:
         return None
+    found = []
+    for start in MOUNTS if mount is None else [mount]:
+        camera = _fit_from(start, sighting, pitch, mounted=mount is not None)
+        if (verdict := support(camera, sighting, pitch)).confirms and camera[Z] > _LOWEST_M:
+            found.append((camera, verdict))
+            if verdict.score > CONVINCING:
+                break
+    return max(found, key=lambda pair: pair[1].score, default=None)
+
+
+def _fit_from(mount: Array, sighting: Sighting, pitch: Pitch, mounted: bool) -> Array:
     screen, metres, error_m = sighting.places[:, :2], sighting.places[:, 2:4], sighting.places[:, 4]
     camera = first_guess(metres, screen, mount)
     sigma = 2 * error_m * np.nan_to_num(stature(camera, metres), nan=1) / PERSON_M
@@ -70,7 +83,7 @@ def find_camera(sighting: Sighting, pitch: Pitch, mount: Array | None = None) ->
     camera = fit_camera(camera, lambda _: places, 3, mounted=True)
     places = places._replace(sigma=3 * places.sigma)
     camera = settle(camera, sighting, pitch, places, (50, 25), mounted=True)
-    return settle(camera, sighting, pitch, places, (25, 12, 12, 5, 5, 3, 2, 1.5), mounted=mount is not None)
+    return settle(camera, sighting, pitch, places, (25, 12, 12, 5, 5, 3, 2, 1.5), mounted)
 
 
 def support(camera: Array, sighting: Sighting, pitch: Pitch) -> Support:

@@ -16,11 +16,10 @@ from cvkit.arrays import Array
 from cvkit.camera import AIM, MOUNT, PX, ROLL, Z, aimed, look, on_screen, project, rays
 from cvkit.pitch import STEP_M, Pitch
 
-# Where cameras stand: in the main stand, or high behind the goal at -x. The spreads are loose, and
-# decide only what the picture leaves open.
-MAIN_STAND = np.array([0, -58, 18, 0.0])
-BEHIND_GOAL = np.array([-78, 0, 26, 0.0])
-_MOUNT_SPREAD = np.array([10, 12, 6, 0.05])
+# Where cameras stand: on the halfway line, in the gantry above it, level with either box, or high
+# behind the goal at -x. The spreads are loose, and decide only what the picture leaves open.
+MOUNTS = np.c_[[(0, -62, 17), (0, -72, 36), (-33, -65, 26), (33, -65, 26), (-95, 0, 32)], np.full(5, 0.04)]
+_MOUNT_SPREAD = np.array([10, 15, 7, 0.06])
 _ROLL_SPREAD = 0.008
 _NUDGE = np.array([1e-6, 1e-6, 1e-6, 1e-6, 1e-4, 1e-4, 1e-4, 1e-5])  # for derivatives
 _LONGEST_STEP = np.array([0.2, 0.1, 0.05, 0.3, 12, 12, 5, 0.15])
@@ -94,12 +93,10 @@ class Lines:
         ), paired
 
 
-def first_guess(metres: Array, screen: Array, mount: Array | None = None) -> Array:
-    """Return a camera on `mount`, or in the usual place, that roughly shows `metres` at `screen`."""
+def first_guess(metres: Array, screen: Array, mount: Array) -> Array:
+    """Return a camera on `mount` that roughly shows `metres` at `screen`."""
     middle = metres.mean(0)
     across = np.linalg.lstsq(screen - screen.mean(0), metres - middle)[0][0]  # metres per picture width
-    if mount is None:
-        mount = BEHIND_GOAL if across[1] < -3 * abs(across[0]) else MAIN_STAND
     camera = aimed(mount[:3], middle, float(np.clip(np.hypot(*across), 8, 150)))
     ray = rays(camera, -screen.mean(0, keepdims=True))[0]
     camera[:2] = np.arctan2(ray[0], ray[1]), np.arctan2(-ray[2], np.hypot(*ray[:2]))
@@ -152,9 +149,9 @@ def carried(camera: Array, before: Array, after: Array) -> Array:
 
 
 def _unusual(mount: Array) -> Array:
-    """Return the offset from the nearer of the usual mounts."""
-    offsets = [mount - MAIN_STAND, mount - BEHIND_GOAL]
-    return offsets[np.argmin([np.hypot(*offset[:2]) for offset in offsets])]
+    """Return the offset from the nearest of the usual mounts."""
+    offsets = mount - MOUNTS
+    return offsets[np.linalg.norm(offsets / _MOUNT_SPREAD, axis=1).argmin()]
 
 
 def _nudged(camera: Array, free: int) -> Array:

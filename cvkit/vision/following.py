@@ -8,7 +8,7 @@ import numpy as np
 from cvkit.arrays import Array, stretches
 from cvkit.camera import MOUNT, PX, ground, screen_grid, stature
 from cvkit.pitch import Pitch
-from cvkit.vision.calibration import find_camera, line_pulls, settle, support
+from cvkit.vision.calibration import CONVINCING, find_camera, line_pulls, settle, support
 from cvkit.vision.detection import CONFIDENT
 from cvkit.vision.fitting import Flow, Pulls, carried, fit_together, landmark_pulls
 from cvkit.vision.markings import Sighting
@@ -59,8 +59,12 @@ def _best_start(sightings: dict[int, Sighting], pitch: Pitch) -> tuple[int, Arra
     indices = np.array(list(sightings))
     stints = np.array_split(indices, min(len(indices), _MOST_TRIES)) if len(indices) else []
     richest = [max(stint.tolist(), key=lambda index: len(sightings[index].named)) for stint in stints]
-    tries = [(index, camera) for index in richest if (camera := find_camera(sightings[index], pitch)) is not None]
-    good = [(index, camera) for index, camera in tries if support(camera, sightings[index], pitch).confirms]
+    tries = [(index, *found) for index in richest if (found := find_camera(sightings[index], pitch))]
+    # One picture can fit a wrong camera by luck. If none is convincing, several must agree.
+    top = max((verdict.score for _, _, verdict in tries), default=0)
+    good = [(index, camera) for index, camera, verdict in tries if verdict.score > top - 0.3]
+    if top < CONVINCING and len(good) < len(richest) / 3:
+        return None
     if not good:
         return None
     mount = np.median([camera[MOUNT] for _, camera in good], 0)
@@ -79,11 +83,8 @@ def _corrected(camera: Array, sighting: Sighting, pitch: Pitch) -> Array:
     """Take the drift out of a carried camera, or start afresh if it has lost the lines."""
     camera = settle(camera, sighting, pitch, _held(camera, sighting.aspect, pitch, 4), (5, 2.5), mounted=True)
     kept = support(camera, sighting, pitch)
-    if kept.score < 1.5 and (fresh := find_camera(sighting, pitch, camera[MOUNT])) is not None:
-        found = support(fresh, sighting, pitch)
-        if found.confirms and found.score > kept.score + 0.1:
-            return fresh
-    return camera
+    fresh = find_camera(sighting, pitch, camera[MOUNT]) if kept.score < CONVINCING else None
+    return fresh[0] if fresh and fresh[1].score > kept.score + 0.1 else camera
 
 
 def _sure(samples: Sequence[Sample], cameras: Array, pitch: Pitch) -> Array:

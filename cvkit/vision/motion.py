@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from cvkit.arrays import Array
-from cvkit.camera import to_screen
+from cvkit.camera import PX, to_screen
 from cvkit.vision.detection import shrunk
 
 FLOW_POINTS = 32
@@ -92,6 +92,12 @@ def steadying(flows: Array) -> Array:
 def steadied(boxes: Array, steady: Array) -> Array:
     """Take the camera's motion out of boxes on screen (n, 4), given each one's row of `steadying`."""
     return boxes * steady[:, :1] + np.tile(steady[:, 1:], 2)
+
+
+def is_caption(boxes: Array, steady_boxes: Array) -> bool:
+    """A logo stays on the same pixels however the camera moves. A player whom it follows never quite does."""
+    wander, travel = (np.linalg.norm((each[:, :2] + each[:, 2:]).std(0)) / 2 for each in (boxes, steady_boxes))
+    return bool(wander < min(4 * PX, travel / 6))
 
 
 def unsteadied(boxes: Array, steady: Array) -> Array:

@@ -9,7 +9,7 @@ from cvkit.arrays import Array
 from cvkit.camera import PX, ground, stature
 from cvkit.pitch import PERSON_M, Pitch
 from cvkit.vision.detection import CONFIDENT, overlaps
-from cvkit.vision.motion import steadied
+from cvkit.vision.motion import is_caption, steadied
 from cvkit.vision.watching import Sample
 
 _RUN_OFF_M = 4.0  # beyond the lines; further out are the benches and the stands
@@ -51,7 +51,9 @@ def track_people(samples: Sequence[Sample], cameras: Array, steady: Array, aspec
     ids = np.arange(len(everyone)) if len(samples) == 1 else _byte_track(found, [sample.time_s for sample in samples])
     order = np.argsort(ids, kind="stable")
     tracks = [everyone[rows] for rows in np.split(order, np.flatnonzero(np.diff(ids[order])) + 1)]
-    return [track for track in tracks if (track.confidence >= CONFIDENT).any()]
+    return [
+        track for track in tracks if (track.confidence >= CONFIDENT).any() and not is_caption(track.boxes, track.steady)
+    ]
 
 
 def _on_pitch(index: int, sample: Sample, camera: Array, steady: Array, aspect: float, pitch: Pitch) -> Track:

@@ -23,6 +23,7 @@ _WIDEST_DETECTION_PX = 1408
 _GRASS_HSV = ((25, 45, 30), (85, 255, 255))
 _WIDE_GRASS = 0.25  # the least share of the picture, in a wide shot
 _TALLEST_IN_WIDE = 0.125  # picture widths
+_UNMISTAKABLE = 0.6  # confidence: the limbs of someone close by can pass for small people
 _CLOSE_UP_WIDTH_PX = 128  # at this size, a person who fills the picture is as big as the detector likes
 
 
@@ -100,11 +101,18 @@ def _find_people(scenes: Iterator[tuple[Sample, Array | None, float]], detector:
             if len(found.heights):
                 typical_px = float(np.median(found.heights))
                 person_px = 0.8 * (person_px or typical_px) + 0.2 * typical_px
-                sample.looks_wide = len(found.heights) >= 3 and typical_px < _TALLEST_IN_WIDE * width
+                sample.looks_wide = _looks_wide(sample)
             wide = 0 < len(found.heights) and typical_px < 1.3 * _TALLEST_IN_WIDE * width
         if image is not None and not sample.looks_wide and (sample.sighting or sample.flow is None):
             sample.close_up = bool(len(detector.look(image, _CLOSE_UP_WIDTH_PX).people))
         yield sample
+
+
+def _looks_wide(sample: Sample) -> bool:
+    """A wide view looks down on small people, so their feet are spread up the picture."""
+    people = sample.people[(sample.people[:, 4] >= _UNMISTAKABLE) & sample.on_grass]
+    heights = people[:, 3] - people[:, 1]
+    return len(people) >= 3 and np.median(heights) < _TALLEST_IN_WIDE and np.ptp(people[:, 3]) > 1.2 * heights.max()
 
 
 def _note(sample: Sample, image: Array, found: Detections) -> None:

@@ -122,6 +122,8 @@ class Scene:
                     "number": person.number,
                     "x": places[index, 0],
                     "y": places[index, 1],
+                    "vx": velocity[index, 0],
+                    "vy": velocity[index, 1],
                 }
             seen = box.clip(0, size * 2)
             if index >= 0 and np.prod(seen[2:] - seen[:2]) > 0.35 * np.prod(box[2:] - box[:2]):

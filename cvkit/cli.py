@@ -1,0 +1,161 @@
+"""The command line. Each command imports its work as it starts, so that `--help` is quick."""
+
+import logging
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from cvkit.errors import CvkitError
+
+if TYPE_CHECKING:
+    from cvkit.match import Match
+
+app = typer.Typer(
+    help="Turn broadcast football video into positions in metres.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+_TRAINING_PACKAGES = {"onnx", "safetensors", "timm", "torch"}
+
+
+class Network(StrEnum):
+    detector = "detector"
+    camera = "camera"
+
+
+Weights = Annotated[Path | None, Option(help="A folder from `cvkit train`, used over the shipped models.")]
+Data = Annotated[list[Path], Argument(help="Folders of stills, each with a labels.json.")]
+
+
+@app.command()
+def run(
+    inputs: Annotated[list[Path], Argument(help="A video, an image or a folder of frames; or a match's two halves.")],
+    output: Annotated[Path | None, Option("--output", "-o", help="The run folder.  [default: runs/NAME]")] = None,
+    video: Annotated[bool, Option(help="Draw the annotated video.")] = True,
+    start: Annotated[str | None, Option(help="Skip what comes before this time: 90, 1:30 or 1:02:30.")] = None,
+    end: Annotated[str | None, Option(help="Stop at this time.")] = None,
+    teams: Annotated[str | None, Option(help="Name the teams by their shirts: 'Lyon:white,PSG:navy'.")] = None,
+    pitch: Annotated[str, Option(help="The pitch's length and width, in metres.")] = "105x68",
+    fps: Annotated[float, Option(help="The frame rate of a folder of frames.")] = 25,
+    weights: Weights = None,
+) -> None:
+    """Track the players and the ball, and write a run folder."""
+    with _one_line_errors():
+        from cvkit import pipeline
+
+        with _progress_bars() as progress:
+            match = pipeline.run(
+                inputs, output, video=video, start=start, end=end, teams=teams, pitch=pitch, fps=fps, weights=weights,
+                progress=progress,
+            )  # fmt: skip
+    for note in match.info["notes"]:
+        typer.echo(f"Warning: {note}", err=True)
+    typer.echo(_summary(match))
+
+
+@app.command()
+def train(
+    model: Network,
+    data: Data,
+    output: Annotated[Path, Option("--output", "-o", help="Where the model goes.")] = Path("checkpoints"),
+    minutes: Annotated[float, Option(min=0.001, help="How long to train.")] = 30,
+    start: Annotated[str, Option(help="The weights to start from: shipped, imagenet, or a folder.")] = "shipped",
+    hold_out: Annotated[list[str] | None, Option(help="A match to leave out, besides the public test matches.")] = None,
+    seed: int = 0,
+    compiled: Annotated[bool, Option("--compile", help="Use torch.compile, which needs a C++ compiler.")] = False,
+) -> None:
+    """Train a network on labelled stills."""
+    with _one_line_errors():
+        from cvkit.train import recipes, stills
+
+        logging.basicConfig(format="%(message)s")
+        logging.getLogger("cvkit").setLevel(logging.INFO)
+        held = [*stills.TEST_MATCHES, *(hold_out or [])]
+        path = recipes.train(
+            model, data, output, minutes=minutes, hold_out=held, start=start, seed=seed, compiled=compiled
+        )
+    typer.echo(f"Wrote {path}. Use it with --weights {output}.")
+
+
+@app.command()
+def evaluate(
+    model: Network,
+    data: Data,
+    match: Annotated[
+        list[str] | None, Option(help="A match to score, or `all`.  [default: the public test matches]")
+    ] = None,
+    weights: Weights = None,
+) -> None:
+    """Score a network on labelled stills, beside a trivial baseline."""
+    with _one_line_errors():
+        from cvkit.train import evaluate, stills
+
+        figures = evaluate.evaluate(model, data, match or stills.TEST_MATCHES, weights)
+    typer.echo(figures.to_string(float_format="{:.3g}".format))
+
+
+@contextmanager
+def _one_line_errors() -> Iterator[None]:
+    try:
+        yield
+    except (CvkitError, OSError) as error:
+        message = str(error)
+    except ImportError as error:
+        if error.name in _TRAINING_PACKAGES:
+            message = "Training needs PyTorch: in cvkit's checkout, run `pip install '.[train]'`."
+        elif "cannot open shared object" in str(error) and error.name == "cv2":
+            message = "OpenCV needs system libraries that are missing: run `apt-get install libgl1 libglib2.0-0`."
+        else:
+            raise
+    else:
+        return
+    typer.echo(f"Error: {message}", err=True)
+    raise typer.Exit(1)
+
+
+@contextmanager
+def _progress_bars() -> Iterator[Callable[[str, float, float], None]]:
+    from rich.console import Console
+    from rich.progress import Progress, TaskID
+
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, refresh_per_second=4, disable=not console.is_terminal) as bars:
+        tasks: dict[str, TaskID] = {}
+
+        def show(stage: str, done_s: float, whole_s: float) -> None:
+            if stage not in tasks:
+                for earlier in tasks.values():
+                    bars.update(earlier, completed=1, total=1)
+                tasks[stage] = bars.add_task(stage, total=whole_s if math.isfinite(whole_s) else None)
+            bars.update(tasks[stage], completed=done_s)
+
+        yield show
+
+
+def _summary(match: "Match") -> str:
+    share, frames = match.info["coverage"], len(match.frames)
+    if share["tracked"]:
+        verdict = f"Tracked {share['tracked']:.0%} of {frames:,} frame{'s' * (frames > 1)}, with the ball in {share['ball']:.0%}."
+    else:
+        verdict = "No positions: " + (
+            "the pitch's lines were not clear." if share["wide"] else "there is no wide live play."
+        )
+    views = {"wide": "wide play", "closeup": "close-ups", "replay": "replays", "other": "other"}
+    shown = ", ".join(f"{share[view]:.0%} {words}" for view, words in views.items() if share[view])
+    teams = " and ".join(
+        f"{team['name'] or 'team ' + str(team['team'])} in {team['shirt']}"
+        for team in match.info["teams"]
+        if team["shirt"]
+    )
+    files = ", ".join(sorted(path.name for path in match.folder.iterdir() if path.is_file()))
+    lines = [verdict, f"Footage: {shown}.", teams and f"Teams: {teams}.", f"Wrote {match.folder}: {files}"]
+    return "\n".join(filter(None, lines))

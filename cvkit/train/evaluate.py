@@ -1,0 +1,104 @@
+"""Score each network on labelled stills, beside a trivial baseline. Needs no torch."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import linear_sum_assignment
+
+from cvkit.arrays import Array
+from cvkit.camera import ground
+from cvkit.errors import CvkitError
+from cvkit.pitch import Pitch
+from cvkit.train.landmarks import landmarks, with_cameras
+from cvkit.train.stills import Still, read_stills
+from cvkit.vision.calibration import find_camera
+from cvkit.vision.detection import CONFIDENT, ROLES, Detections, Detector, overlaps
+from cvkit.vision.markings import PitchReader
+
+_SAME_PERSON_IOU = 0.5
+_SAME_BALL_PX = 12
+
+
+def evaluate(model: str, data: Sequence[Path], matches: Collection[str], weights: Path | None) -> pd.DataFrame:
+    """Return a row for each figure, and columns for the model and the baseline."""
+    stills = [still for still in read_stills(data, model) if "all" in matches or still.match in matches]
+    if not stills:
+        raise CvkitError(f"No still is from the matches {', '.join(matches)}: name others with --match.")
+    return pd.DataFrame(_detector(stills, weights) if model == "detector" else _camera(stills, weights))
+
+
+def _boxes(still: Still, roles: Collection[str]) -> tuple[Array, Array]:
+    things = [thing for thing in still.label["objects"] if thing["role"] in roles]
+    return np.reshape([thing["box"] for thing in things], (-1, 4)), np.array([thing["role"] for thing in things])
+
+
+def _detector(stills: Sequence[Still], weights: Path | None) -> dict[str, dict[str, float]]:
+    """The baseline repeats the labels of the still before, and calls everyone a player."""
+    detector = Detector(weights)
+
+    def repeated(still: Still) -> Detections:
+        people, balls = (
+            np.c_[boxes, np.ones(len(boxes))] for boxes, _ in (_boxes(still, ROLES), _boxes(still, ["ball"]))
+        )
+        return Detections(people, np.tile([1, 0, 0], (len(people), 1)), balls)
+
+    return {
+        "model": _detection_figures(stills, [detector(still.image) for still in stills]),
+        "baseline": _detection_figures(stills, [repeated(stills[index - 1]) for index in range(len(stills))]),
+    }
+
+
+def _detection_figures(stills: Sequence[Still], detections: Sequence[Detections]) -> dict[str, float]:
+    count: Counter[str] = Counter()
+    for still, found in zip(stills, detections, strict=True):
+        (truth, roles), sure = _boxes(still, ROLES), found.people[:, 4] >= CONFIDENT
+        iou = overlaps(truth, found.people[sure])
+        rows, columns = linear_sum_assignment(iou, maximize=True)
+        same = iou[rows, columns] >= _SAME_PERSON_IOU
+        guessed = np.array(ROLES)[found.roles[sure][columns[same]].argmax(1)]
+        count.update(
+            labelled=len(truth), found=sure.sum(), matched=same.sum(), role=(guessed == roles[rows[same]]).sum()
+        )
+        if len(balls := _boxes(still, ["ball"])[0]):
+            offsets = (found.balls[:1, None, :4] - balls).reshape(-1, 2, 2).mean(1)
+            count.update(balls=1, ball=int((np.hypot(*offsets.T) <= _SAME_BALL_PX).any()))
+    shares = {
+        "precision": ("matched", "found"),
+        "recall": ("matched", "labelled"),
+        "role": ("role", "matched"),
+        f"ball within {_SAME_BALL_PX} px": ("ball", "balls"),
+    }
+    return {"stills": len(stills)} | {
+        name: count[part] / (count[whole] or np.nan) for name, (part, whole) in shares.items()
+    }
+
+
+def _camera(stills: Sequence[Still], weights: Path | None) -> dict[str, dict[str, float]]:
+    """The baseline is one fixed camera: the median of those that the landmarks give."""
+    stills = [still for still in stills if still.label.get("metres")]
+    if not (labelled := with_cameras(stills)):
+        raise CvkitError("These stills have too few landmarks to score a camera on.")
+    reader = PitchReader(weights)
+    found = [find_camera(reader(still.image), Pitch()) for still in stills]
+    fixed = np.median([camera for _, camera in labelled], 0)
+    return {
+        "model": _camera_figures(stills, [np.full(8, np.nan) if each is None else each[0] for each in found]),
+        "baseline": _camera_figures(stills, [fixed] * len(stills)),
+    }
+
+
+def _camera_figures(stills: Sequence[Still], cameras: Sequence[Array]) -> dict[str, float]:
+    """A still with no camera counts as infinitely wrong."""
+    errors = np.nan_to_num(np.concatenate([
+        np.linalg.norm(ground(camera, screen) - metres, axis=1)
+        for (metres, screen), camera in zip(map(landmarks, stills), cameras, strict=True)
+    ]), nan=np.inf)  # fmt: skip
+    return {
+        "stills": len(stills),
+        "calibrated": float(np.mean(~np.isnan(cameras).any(1))),
+        "median landmark error, m": float(np.median(errors)),
+        "landmarks within 1 m": float(np.mean(errors <= 1)),
+    }
