@@ -1,8 +1,8 @@
-"""A broadcast camera as eight numbers, and the geometry that follows from them.
+"""A broadcast camera and the lie of the pitch, as eleven numbers, and the geometry that follows.
 
-A *camera* is an array (..., 8), indexed by the names below. It works in *screen* coordinates:
+A *camera* is an array (..., 11), indexed by the names below. It works in *screen* coordinates:
 picture widths from the picture's centre, x right and y down, so that nothing depends on the
-resolution. Cameras (..., 8) broadcast against points (..., n, 2 or 3). What is behind the camera,
+resolution. Cameras broadcast against points (..., n, 2 or 3). What is behind the camera,
 or above the horizon, is NaN.
 """
 
@@ -15,11 +15,20 @@ from cvkit.pitch import PERSON_M, Pitch
 # in picture widths. DISTORTION is k of the division model: undistorted = d / (1 + k |d|^2), with d on
 # screen: a zoom lens bends the edge of its picture about as much at any focal length that football uses.
 PAN, TILT, ROLL, ZOOM, X, Y, Z, DISTORTION = range(8)
+# No pitch is the flat one of the rule book. It falls by CROWN metres from its middle to the touchlines,
+# to drain, and its goal lines and touchlines lie END and SIDE metres further out than they should.
+CROWN, END, SIDE = range(8, 11)
+PARAMETERS = 11
 AIM = slice(0, 4)  # what changes from frame to frame
-MOUNT = slice(4, 8)  # what stays the same through a shot
+MOUNT = slice(4, PARAMETERS)  # what stays the same through a shot
 POSITION = slice(4, 7)
 
 PX = 1 / 1280  # a pixel of a 720p picture, in screen units
+
+# The circle and the boxes have their true sizes, so the pitch stretches only between them.
+_STRETCH_FROM_M, _STRETCH_OVER_M = np.array([9.2, 20.2]), np.array([21, 13.8])
+_TOUCHLINE_M = 34
+_MARKINGS_WEIGHT = 10  # times the bare grass, in a homography
 
 Size = tuple[int, int]  # width, height
 
@@ -85,14 +94,29 @@ def lifted(points: Array, height_m: float = 0.0) -> Array:
 
 def project(camera: Array, points: Array) -> Array:
     """Metres -> screen. Points without a third coordinate are on the grass."""
-    return look(camera, (lifted(points) if points.shape[-1] == 2 else points) - camera[..., None, POSITION])
+    flat = points[..., :2] + _stretch(camera, points[..., :2])
+    height = (points[..., 2:] if points.shape[-1] == 3 else 0) - _fall(camera, flat)
+    return look(camera, np.concatenate([flat, height], -1) - camera[..., None, POSITION])
 
 
 def ground(camera: Array, screen: Array, height_m: float = 0.0) -> Array:
-    """Screen -> metres, on the level plane at `height_m`."""
+    """Screen -> metres, for points that are `height_m` above the grass."""
     ray = rays(camera, screen)
-    fall = np.where(ray[..., 2:] < -1e-6, -ray[..., 2:], np.nan)
-    return camera[..., None, X:Z] + ray[..., :2] * (camera[..., None, None, Z] - height_m) / fall
+    reach = ray[..., :2] / np.where(ray[..., 2:] < -1e-6, -ray[..., 2:], np.nan)  # for each metre down
+    level = camera[..., None, X:Z] + reach * (camera[..., None, None, Z] - height_m)
+    points = level
+    for _ in range(3):
+        points = level + reach * _fall(camera, points)
+    return points - _stretch(camera, points - _stretch(camera, points))
+
+
+def _stretch(camera: Array, points: Array) -> Array:
+    outward = np.minimum(np.maximum((np.abs(points) - _STRETCH_FROM_M) / _STRETCH_OVER_M, 0), 1)
+    return camera[..., None, END:] * np.copysign(outward, points)
+
+
+def _fall(camera: Array, points: Array) -> Array:
+    return camera[..., None, None, CROWN] * np.minimum((points[..., 1:] / _TOUCHLINE_M) ** 2, 1.3)
 
 
 def stature(camera: Array, points: Array) -> Array:
@@ -103,7 +127,7 @@ def stature(camera: Array, points: Array) -> Array:
 def aimed(position: Array, target: Array, view_m: Array | float) -> Array:
     """Return a level camera at `position` that shows `view_m` across the picture at `target`."""
     offset = lifted(target) - position
-    camera = np.zeros((*offset.shape[:-1], 8))
+    camera = np.zeros((*offset.shape[:-1], PARAMETERS))
     camera[..., PAN] = np.arctan2(offset[..., 0], offset[..., 1])
     camera[..., TILT] = np.arctan2(-offset[..., 2], np.hypot(offset[..., 0], offset[..., 1]))
     camera[..., ZOOM] = np.log(np.linalg.norm(offset, axis=-1) / view_m)
@@ -112,18 +136,29 @@ def aimed(position: Array, target: Array, view_m: Array | float) -> Array:
 
 
 def homographies(cameras: Array, size: Size, pitch: Pitch) -> Array:
-    """Return the metres -> pixels matrices (n, 3, 3) that best fit the pitch that each camera shows."""
-    screen = screen_grid(10, 8, size[1] / size[0]).reshape(-1, 2)
-    metres = ground(cameras, screen)
-    # Dividing by the distance turns the linear fit's error into pixels. Ground beyond the pitch has
-    # just enough weight to settle a view that shows little of it.
-    weights = np.where(pitch.outside_m(metres) < 3, 1, 1e-3) / np.linalg.norm(metres - cameras[:, None, X:Z], axis=2)
+    """Return the metres -> pixels matrices (n, 3, 3) that best fit the pitch that each camera shows.
+
+    A homography has no lens and no crown, so it misses by a few pixels. The markings count for more
+    than the bare grass, because that is where a miss shows.
+    """
+    aspect = size[1] / size[0]
+    grid, lines = screen_grid(10, 10, aspect).reshape(-1, 2), pitch.paint[0][::6]
+    grass, paint = ground(cameras, grid), project(cameras, lines)
+    # Ground beyond the pitch has just enough weight to settle a view that shows little of it.
+    on_grass, on_paint = np.where(pitch.outside_m(grass) < 1, 1, 1e-4), on_screen(paint, aspect)
+    shares = np.c_[
+        on_grass / on_grass.sum(1, keepdims=True), _MARKINGS_WEIGHT * on_paint / (on_paint.sum(1, keepdims=True) + 10)
+    ]
+    metres = np.concatenate([grass, np.broadcast_to(lines, paint.shape)], 1)
+    screen = np.nan_to_num(np.concatenate([np.broadcast_to(grid, grass.shape), paint], 1))
+    # Dividing by the distance turns the linear fit's error into pixels.
+    weights = np.sqrt(shares) / np.linalg.norm(metres - cameras[:, None, X:Z], axis=2)
     points = np.nan_to_num(lifted(metres, 1) * weights[..., None])
     rows = np.concatenate([
-        np.concatenate([points, 0 * points, -screen[:, :1] * points], 2),
-        np.concatenate([0 * points, points, -screen[:, 1:] * points], 2),
+        np.concatenate([points, 0 * points, -screen[..., :1] * points], 2),
+        np.concatenate([0 * points, points, -screen[..., 1:] * points], 2),
     ], 1)  # fmt: skip
     normal = rows.swapaxes(1, 2) @ rows
-    solved = np.linalg.solve(normal[:, :8, :8] + 1e-14 * np.eye(8), -normal[:, :8, 8:])[..., 0]
+    solved = np.linalg.solve(normal[:, :8, :8] + 1e-16 * np.eye(8), -normal[:, :8, 8:])[..., 0]
     to_pixel = np.array([[size[0], 0, (size[0] - 1) / 2], [0, size[0], (size[1] - 1) / 2], [0, 0, 1]])
     return to_pixel @ np.c_[solved, np.ones(len(cameras))].reshape(-1, 3, 3)

@@ -82,7 +82,9 @@ def run(
             "pitch_m": [field.length_m, field.width_m],
             "teams": [_team(team, name, kit) for team, (name, kit) in enumerate(zip(names, lineup.kits, strict=True))],
             "coverage": _coverage(frames, tracking),
-            "notes": [fault for source in footage.sources for fault in source.faults] + unapplied,
+            "notes": [fault for source in footage.sources for fault in source.faults]
+            + unapplied
+            + _pitch_notes(frames, field),
             "timings_s": timings,
         }
         match = Match(folder, info, frames, tracking)
@@ -146,6 +148,18 @@ def _timed(timings: dict[str, float], stage: str) -> Iterator[None]:
 def _team(team: int, name: str | None, kit: Any) -> dict[str, Any]:
     shirt, shorts, socks = [None] * 3 if np.isnan(kit).any() else map(describe, kit)
     return {"team": team, "name": name, "shirt": shirt, "shorts": shorts, "socks": socks}
+
+
+def _pitch_notes(frames: pd.DataFrame, pitch: Pitch) -> list[str]:
+    """Only a shot that sees both the middle and an end can measure the length; the rest report about 0."""
+    offsets = frames.groupby("shot_id").end_offset_m.median().dropna()
+    measured = offsets[offsets.abs() > 0.1]
+    if measured.empty or abs(measured.median()) < 1:
+        return []
+    size = f"{pitch.length_m + 2 * measured.median():.0f}x{pitch.width_m:g}"
+    return [
+        f"The pitch looks like {size} m, and positions are stretched to {pitch.length_m:g} m: use --pitch {size} for true metres."
+    ]
 
 
 def _coverage(frames: pd.DataFrame, tracking: pd.DataFrame) -> dict[str, float]:

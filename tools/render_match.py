@@ -9,6 +9,7 @@ import typer
 from rich.progress import track
 
 from cvkit.match import conformed
+from cvkit.options import parse_pitch
 from cvkit.video.encode import VideoWriter
 from tools.studio.director import Shot, broadcast, running_order
 from tools.studio.play import HZ
@@ -27,6 +28,7 @@ def main(
     seed: int = 1,
     kits: str = "red-white",
     half_shadow: bool = False,
+    pitch: str = "105x68",
     cuts: bool = True,
     height: int = 720,
     crf: int = 22,
@@ -35,7 +37,7 @@ def main(
 
     KITS is red-white, stripes, pale or green.
     """
-    scene, size = Scene(seed, seconds, kits, half_shadow), (height * 16 // 9, height)
+    scene, size = Scene(seed, seconds, kits, half_shadow, parse_pitch(pitch)), (height * 16 // 9, height)
     shots = running_order(seconds, scene.rng) if cuts else [Shot("wide", 0, seconds)]
     frames, tracking = [], []
     with VideoWriter(video, size, HZ, sound=True, crf=crf) as writer:

@@ -59,8 +59,8 @@ def name_teams(wanted: list[TeamName], kits: Array, grass: Array) -> tuple[list[
     seen = [team for team in range(2) if not np.isnan(kits[team]).any()]
     shirts = (kits[:, SHIRT] * np.clip(_USUAL_GRASS / grass.sum(), 0.8, 1.4)).clip(0, 255)
     misfits = np.full((len(wanted), 2), np.inf)
-    for row, team in enumerate(wanted):
-        misfits[row, seen] = [_misfit(np.mean(team.colours, 0), shirts[index]) for index in seen]
+    for row, team in zip(misfits, wanted, strict=True):
+        row[seen] = [_misfit(np.mean(team.colours, 0), shirts[index]) for index in seen]
     orders = sorted(permutations(range(2), len(wanted)), key=lambda order: _cost(misfits, order))
     unclear = len(orders) > 1 and _cost(misfits, orders[1]) - _cost(misfits, orders[0]) < 0.05
     names: list[str | None] = [None, None]

@@ -1,6 +1,12 @@
-"""Mend a passage's tracks: cut where one slid onto somebody else, then join the pieces of each person."""
+"""Mend a passage's tracks, now that the future is known.
+
+ByteTrack swaps people while they overlap, and loses those who are hidden or leave the picture. So its
+tracks are cut at every tangle, and the pieces are joined again by place, speed and kit.
+"""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
@@ -14,27 +20,40 @@ from cvkit.vision.tracking import Track
 
 _OTHER_KIT = 24.0  # between two signatures
 _KIT_WINDOW = 8  # detections either side of a possible change
-_LONGEST_GAP_S = 4.0
-_UNJOINED = 7.0  # the cost of leaving an end loose
+_LONGEST_TANGLE_S = 1.5  # through a longer one, as at a corner, ByteTrack knows better than speeds do
+_END_DETECTIONS = 7  # from which a piece's speed is taken
+_MOMENTUM_S = 2.0  # how long a footballer keeps up a run
+_WITH_PLAY = 0.7  # how much of the others' movement he shares, over a long gap
+_FORESHORTENING = 3.5  # metres up the pitch for each metre up the picture, from a usual camera
+
+# Costs are negative log likelihoods.
+_UNJOINED = 9.0
+_BYTE_TRACK_BONUS = 1.5
+_ROUNDS = ((2.0, 0.0), (3.0, 0.0), (15.0, 1.5), (15.0, 1.5))  # the longest gap, and the lead needed over any rival
+
 _CLEARLY_SEEN = 0.48  # confidence
 _FEWEST_CONFIDENT = 4  # detections, for a track to be a person
+
+
+@dataclass
+class _Piece:
+    track: Track
+    tangle: Track | None = None  # what ByteTrack had between this piece and its sequel
+    sequel: "_Piece | None" = None
 
 
 def mend(tracks: Sequence[Track], sample_count: int) -> list[Track]:
     if not tracks or sample_count == 1:
         return list(tracks)
     grass = np.median(np.concatenate([track.kits[:, GRASS] for track in tracks]), 0)
-    pieces = [piece for track in tracks for piece in _one_kit_each(track, grass)]
-    for longest_gap_s in (0.3, _LONGEST_GAP_S):  # the easy joins first: longer pieces know their speed and kit better
-        pieces = _join(pieces, grass, longest_gap_s)
-        pieces = [piece for piece in pieces if len(piece) > 1]
-    fewest = min(_FEWEST_CONFIDENT, sample_count)
-    return [piece for piece in pieces if _is_a_person(piece, fewest)]
-
-
-def _is_a_person(track: Track, fewest: int) -> bool:
-    """Flags, boards and shadows are found faintly for long, or clearly for a moment."""
-    return (track.confidence >= CONFIDENT).sum() >= fewest and np.quantile(track.confidence, 0.7) >= _CLEARLY_SEEN
+    drift = _drift(tracks, sample_count)
+    pieces = [piece for track in tracks for piece in _cut(track, grass)]
+    # Easy joins come first, since longer pieces know their speed and kit better.
+    for longest_gap_s, lead in _ROUNDS:
+        pieces = [_Piece(track) for track in _join(pieces, grass, drift, longest_gap_s, lead) if len(track) > 1]
+        if longest_gap_s > _ROUNDS[0][0]:
+            pieces = [piece for piece in pieces if _is_a_person(piece.track, min(_FEWEST_CONFIDENT, sample_count))]
+    return [piece.track for piece in pieces]
 
 
 def typical_kit(track: Track, grass: Array) -> Array:
@@ -42,63 +61,109 @@ def typical_kit(track: Track, grass: Array) -> Array:
     return np.median(in_even_light(track.kits[track.clear if track.clear.sum() >= 3 else slice(None)], grass), 0)
 
 
-def _one_kit_each(track: Track, grass: Array) -> Iterator[Track]:
+def _is_a_person(track: Track, fewest: int) -> bool:
+    """Flags, boards and shadows are found faintly for long, or clearly for a moment."""
+    return (track.confidence >= CONFIDENT).sum() >= fewest and np.quantile(track.confidence, 0.7) >= _CLEARLY_SEEN
+
+
+def _cut(track: Track, grass: Array) -> list[_Piece]:
+    """Cut at each short tangle, and at any across which the kit changes."""
     clear = np.flatnonzero(track.clear)
     sums = np.cumsum(np.r_[np.zeros((1, 9)), signatures(in_even_light(track.kits[clear], grass))], 0)
-    at = np.arange(2, len(clear) - 1)
+    at = 1 + np.flatnonzero(np.diff(track.sample[clear]) > 1)
     first, last = np.maximum(at - _KIT_WINDOW, 0), np.minimum(at + _KIT_WINDOW, len(clear))
     step = (sums[last] - sums[at]) / (last - at)[:, None] - (sums[at] - sums[first]) / (at - first)[:, None]
-    change = np.linalg.norm(step, axis=1) * (np.minimum(last - at, at - first) / _KIT_WINDOW) ** 0.2
-    # Tracks swap only while their people overlap or are lost, so only there is a change suspect.
-    suspect = track.sample[clear[at]] - track.sample[clear[at - 1]] > 1
-    start = 0
-    for index in np.flatnonzero(suspect & (change > _OTHER_KIT)):
-        before, after = clear[at[index] - 1] + 1, clear[at[index]]
-        yield track[start:before]
-        yield from (track[row : row + 1] for row in range(before, after))
-        start = after
-    yield track[start:]
+    changes = np.linalg.norm(step, axis=1) * (np.minimum(last - at, at - first) / _KIT_WINDOW) ** 0.3 > _OTHER_KIT
+    pieces, start = [], 0
+    for before, after, changed in zip(clear[at - 1] + 1, clear[at], changes, strict=True):
+        is_short = track.time_s[after] - track.time_s[before - 1] < _LONGEST_TANGLE_S
+        if changed or (is_short and before - start >= 3 and len(track) - after >= 3):
+            pieces.append(_Piece(track[start:before], track[before:after]))
+            start = after
+    pieces.append(_Piece(track[start:]))
+    for piece, sequel in pairwise(pieces):
+        piece.sequel = sequel
+    return pieces
+
+
+def _drift(tracks: Sequence[Track], sample_count: int) -> Array:
+    """Return how far the people in the picture have moved by each sample (n, 2), on average."""
+    at = np.concatenate([track.sample[1:] for track in tracks])
+    steps = np.concatenate([np.diff(track.metres, axis=0) for track in tracks])
+    known = np.isfinite(steps[:, 0])
+    sums = [np.bincount(at[known], column, sample_count) for column in (*steps[known].T, None)]
+    return np.cumsum(np.c_[sums[0], sums[1]] / np.maximum(sums[2], 1)[:, None], axis=0)
 
 
 def _end(track: Track, rows: slice, row: int) -> Array:
-    """Return the time, the centre (2), its velocity (2) and the height, at one end of a track."""
+    """Return (2, 4): the place and velocity at one end of a track, on the pitch and in the picture."""
     boxes, times = track.steady[rows], track.time_s[rows]
-    centres, offsets = (boxes[:, :2] + boxes[:, 2:]) / 2, times - times.mean()
-    velocity = offsets @ (centres - centres.mean(0)) / (offsets @ offsets + 0.01)
-    return np.r_[
-        track.time_s[row], centres.mean(0) + velocity * offsets[row], velocity, np.median(boxes[:, 3] - boxes[:, 1])
-    ]
+    places, offsets = np.c_[track.metres[rows], (boxes[:, :2] + boxes[:, 2:]) / 2], times - times.mean()
+    velocity = offsets @ (places - places.mean(0)) / (offsets @ offsets + 0.01)
+    return np.c_[(places.mean(0) + velocity * offsets[row]).reshape(2, 2), velocity.reshape(2, 2)]
 
 
-def _join(pieces: list[Track], grass: Array, longest_gap_s: float) -> list[Track]:
-    if not pieces:
-        return []
-    pieces = sorted(pieces, key=lambda piece: piece.sample[0])
-    starts = np.array([_end(piece, slice(6), 0) for piece in pieces])
-    ends = np.array([_end(piece, slice(-6, None), -1) for piece in pieces])
-    kits = signatures(np.array([typical_kit(piece, grass) for piece in pieces]))
-    kit_noise = np.array([8 + 22 / (1 + piece.clear.sum()) ** 0.7 for piece in pieces])
-    low, high = (np.searchsorted(starts[:, 0], ends[:, 0] + reach, "right") for reach in (0, longest_gap_s))
-    a, b = np.repeat(np.arange(len(pieces)), high - low), np.concatenate(list(map(np.arange, low, high)))
+def _costs(tracks: Sequence[Track], a: Array, b: Array, grass: Array, drift: Array) -> Array:
+    """Return the cost of following each track `a` with track `b`."""
+    ends = np.array([_end(track, slice(-_END_DETECTIONS, None), -1) for track in tracks])[a]
+    starts = np.array([_end(track, slice(_END_DETECTIONS), 0) for track in tracks])[b]
+    first_s, last_s, height = np.array(
+        [(*each.time_s[[0, -1]], np.median(each.steady[:, 3] - each.steady[:, 1])) for each in tracks]
+    ).T
+    # Without a camera, a person's own height is the ruler.
+    to_metres = 2 * PERSON_M / (height[a] + height[b])[:, None] * np.tile([1, _FORESHORTENING], 2)
+    on_pitch = np.isfinite(ends[:, 0] + starts[:, 0]).all(1, keepdims=True)
+    ends, starts = (np.where(on_pitch, each[:, 0], each[:, 1] * to_metres) for each in (ends, starts))
 
-    gap_s, metre = (starts[b, 0] - ends[a, 0])[:, None], (ends[a, 5:] + starts[b, 5:]) / 2 / PERSON_M
-    miss_m = (starts[b, 1:3] - ends[a, 1:3] - gap_s * (ends[a, 3:5] + starts[b, 3:5]) / 2) / metre
-    sigma_m = (0.25, 0.2) + gap_s * (0.9, 0.35)  # up the picture, the pitch is foreshortened
-    kit_misfit = np.linalg.norm(kits[a] - kits[b], axis=1) / np.hypot(kit_noise[a], kit_noise[b])
-    turn = np.linalg.norm(ends[a, 3:5] - starts[b, 3:5], axis=1) / metre[:, 0] / (2.5 + 2 * gap_s[:, 0])
-    cost = (
-        1 + ((miss_m / sigma_m) ** 2).sum(1) / 2 + np.log(sigma_m / (0.25, 0.2)).mean(1) + kit_misfit**2 + turn**2 / 2
+    gap_s = (first_s[b] - last_s[a])[:, None]
+    carried_m = (ends[:, 2:] + starts[:, 2:]) * _MOMENTUM_S * np.tanh(gap_s / 2 / _MOMENTUM_S)
+    entries, exits = np.array([track.sample[[0, -1]] for track in tracks]).T
+    with_play = _WITH_PLAY * np.tanh(gap_s / 4) ** 2
+    miss_m = (
+        starts[:, :2]
+        - ends[:, :2]
+        - (1 - with_play / 3) * carried_m
+        - with_play * (drift[entries[b]] - drift[exits[a]])
     )
+    sigma_m = (0.3, 0.6) + gap_s * (0.85, 0.55)
+    turn = (ends[:, 2:] - starts[:, 2:]) / ((2, 3) + 2 * gap_s)
+    motion = ((miss_m / sigma_m) ** 2 / 2 + turn**2 / 2 + 0.7 * np.log(sigma_m / (0.3, 0.6))).sum(1)
 
-    count, near = len(pieces), cost < _UNJOINED
+    kits = signatures(np.array([typical_kit(track, grass) for track in tracks]))
+    noise = np.array([7 + 22 / (1 + track.clear.sum()) ** 0.7 for track in tracks])
+    return motion + np.sum((kits[a] - kits[b]) ** 2, 1) / (noise[a] ** 2 + noise[b] ** 2)
+
+
+def _join(pieces: list[_Piece], grass: Array, drift: Array, longest_gap_s: float, lead: float) -> Iterator[Track]:
+    if not pieces:
+        return
+    pieces = sorted(pieces, key=lambda piece: piece.track.sample[0])
+    tracks, count = [piece.track for piece in pieces], len(pieces)
+    first_s, last_s = np.array([track.time_s[[0, -1]] for track in tracks]).T
+    low, high = (np.searchsorted(first_s, last_s + reach, "right") for reach in (0, longest_gap_s))
+    a, b = np.repeat(np.arange(count), high - low), np.concatenate(list(map(np.arange, low, high)))
+    was_one = np.array([pieces[i].sequel is pieces[j] for i, j in zip(a, b, strict=True)], bool)
+    cost = _costs(tracks, a, b, grass, drift) + _BYTE_TRACK_BONUS * ~was_one + 0.01
+    near = cost < _UNJOINED
+    if lead:
+        near &= _leads(a, cost, lead) & _leads(b, cost, lead)
     links = sparse.csr_array((cost[near], (a[near], b[near])), (count, count))
     _, following = min_weight_full_bipartite_matching(
         sparse.hstack([links, _UNJOINED * sparse.eye_array(count)], "csr")
     )
-    tracks = []
     for head in np.setdiff1d(np.arange(count), following):
-        chain = [head]
-        while following[chain[-1]] < count:
-            chain.append(following[chain[-1]])
-        tracks.append(Track.joined([pieces[link] for link in chain]))
-    return tracks
+        parts, link = [], head
+        while link < count:
+            piece, link = pieces[link], following[link]
+            parts.append(piece.track)
+            if piece.tangle and (link >= count or piece.sequel is pieces[link]):
+                parts.append(piece.tangle)
+        yield Track.joined(parts)
+
+
+def _leads(ends: Array, cost: Array, lead: float) -> Array:
+    """Mark the links that beat every other link of their end by `lead`: a wrong join is worse than none."""
+    best = np.full(ends.max(initial=0) + 1, np.inf)
+    np.minimum.at(best, ends, cost)
+    close = cost < best[ends] + lead
+    return close & (np.bincount(ends, close)[ends] == 1)

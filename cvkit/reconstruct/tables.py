@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from cvkit.arrays import Array, stretches
-from cvkit.camera import DISTORTION, POSITION, ZOOM, Size, ground, homographies, on_screen, to_pixels
+from cvkit.camera import MOUNT, ZOOM, Size, ground, homographies, on_screen, to_pixels
 from cvkit.match import BOX, CAMERA_COLUMNS
 from cvkit.pitch import BALL_RADIUS_M, Pitch
+from cvkit.reconstruct.roles import Identity
 from cvkit.reconstruct.smoothing import interpolate, smooth, smooth_robustly
-from cvkit.reconstruct.teams import Identity
 from cvkit.vision.motion import steadied, unsteadied
 from cvkit.vision.passages import Passage
 from cvkit.vision.tracking import Track
@@ -19,6 +19,7 @@ from cvkit.vision.tracking import Track
 BALL_ID = 0
 _POSITION_CUTOFF_HZ = 0.75  # under a stride's rhythm, and over a change of direction's
 _BOX_CUTOFF_HZ = 3.0
+_LONGEST_EXIT_S, _LONGEST_HIDDEN_S = 1.0, 3.0  # out of the picture, and behind someone
 _STRAY_M = 0.6
 _BALL_RUN_OFF_M = 4.0
 _BALL_TOP_SPEED = 45.0  # m/s
@@ -39,12 +40,7 @@ class FullRate:
 
     def camera_rows(self) -> pd.DataFrame:
         cameras = self.cameras[self.calibrated]
-        values = np.c_[
-            np.degrees(cameras[:, :3]),
-            np.exp(cameras[:, ZOOM]) * self.size[0],
-            cameras[:, POSITION],
-            cameras[:, DISTORTION],
-        ]
+        values = np.c_[np.degrees(cameras[:, :ZOOM]), np.exp(cameras[:, ZOOM]) * self.size[0], cameras[:, MOUNT]]
         rows = pd.DataFrame(values, columns=CAMERA_COLUMNS)
         return rows.assign(
             frame=self.frames[self.calibrated],
@@ -54,10 +50,19 @@ class FullRate:
     def tracking_rows(self, identities: Sequence[Identity], ids: Iterator[int]) -> Iterator[pd.DataFrame]:
         for track, identity in zip(self.passage.tracks, identities, strict=True):
             if identity.role:
-                yield self._person(track).assign(track_id=next(ids), role=identity.role, team=identity.team)
+                rows = pd.concat([self._person(spell) for spell in self._spells(track)])
+                yield rows.assign(track_id=next(ids), role=identity.role, team=identity.team)
         ball = self.passage.ball
         for flight in np.split(np.arange(len(ball.sample)), np.flatnonzero(~ball.follows))[1:]:
             yield self._ball(flight).assign(track_id=BALL_ID, role="ball", team=None)
+
+    def _spells(self, track: Track) -> list[Track]:
+        """Split a track at the gaps that a curve cannot be trusted to fill."""
+        gaps_s = np.diff(track.time_s)
+        at_edge = on_screen(track.boxes.reshape(-1, 2, 2), self.size[1] / self.size[0], margin=-0.02).sum(1) < 2
+        left = (at_edge[:-1] | at_edge[1:]) & (gaps_s > _LONGEST_EXIT_S)
+        breaks = 1 + np.flatnonzero(left | (gaps_s > _LONGEST_HIDDEN_S))
+        return [track[rows] for rows in np.split(np.arange(len(track)), breaks)]
 
     def _span(self, samples: Array) -> tuple[slice, Array]:
         """Return the rows from the first of these samples to the last, and each one's place among them."""

@@ -55,7 +55,7 @@ class Crops:
         patch, corner = _cut(still.image, thing["box"])
         patch = patch.copy()
         _change_kit(patch, np.array([0, 0, *patch.shape[1::-1]]), rng)
-        mask = cv2.fillPoly(np.zeros(patch.shape[:2], np.float32), [np.int32(thing["outline"] - corner)], 1)
+        mask = cv2.fillPoly(np.zeros(patch.shape[:2], np.float32), [(thing["outline"] - corner).astype(np.int32)], 1)
         height = (other[3] - other[1]) * rng.uniform(0.92, 1.12)
         size = np.array([patch.shape[1] / patch.shape[0], 1]) * height
         centre = (other[:2] + other[2:]) / 2 + height * np.array([rng.uniform(-0.4, 0.4), rng.uniform(0.03, 0.6)])
@@ -100,7 +100,14 @@ def _paste_spot(image: Array, person: Array, rng: np.random.Generator) -> None:
         ends = rng.integers(0, 64, (2, 2)) * (0, 1) + (rng.choice([0, 63]), 0)
         cv2.polylines(mask, [np.array([ends[0], (32, 32), ends[1]], np.int32)], False, 1, 2)
         size *= 8
-    _paste(image, np.full((*mask.shape, 3), white, np.float32), mask, centre, size, np.outer(*[[0.2, 0.6, 0.2]] * 2))
+    _paste(
+        image,
+        np.full((*mask.shape, 3), white, np.float32),
+        mask,
+        centre,
+        size,
+        np.outer(*np.tile([0.2, 0.6, 0.2], (2, 1))),
+    )
 
 
 def _crop(still: Still, rng: np.random.Generator) -> tuple[Array, Array, Array]:

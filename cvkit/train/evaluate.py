@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.optimize import linear_sum_assignment
 
 from cvkit.arrays import Array
-from cvkit.camera import ground
+from cvkit.camera import PARAMETERS, ground
 from cvkit.errors import CvkitError
 from cvkit.pitch import Pitch
 from cvkit.train.landmarks import landmarks, with_cameras
@@ -85,7 +85,7 @@ def _camera(stills: Sequence[Still], weights: Path | None) -> dict[str, dict[str
     found = [find_camera(reader(still.image), Pitch()) for still in stills]
     fixed = np.median([camera for _, camera in labelled], 0)
     return {
-        "model": _camera_figures(stills, [np.full(8, np.nan) if each is None else each[0] for each in found]),
+        "model": _camera_figures(stills, [np.full(PARAMETERS, np.nan) if each is None else each[0] for each in found]),
         "baseline": _camera_figures(stills, [fixed] * len(stills)),
     }
 

@@ -42,11 +42,9 @@ def _fit(still: Still, mount: Array | None) -> Array:
     metres, screen = landmarks(still)
     camera = first_guess(metres, screen, MOUNTS[0] if mount is None else mount)
     held = mount is not None and len(metres) < _ENOUGH_ALONE
-    for sigma in (20 * _LANDMARK_SIGMA, _LANDMARK_SIGMA / 3):
-        pulls = landmark_pulls(metres, screen, sigma)
-        camera = fit_camera(
-            camera, lambda _, pulls=pulls: pulls, 8, mounted=held or sigma > _LANDMARK_SIGMA and mount is not None
-        )
+    camera = fit_camera(camera, landmark_pulls(metres, screen, 20 * _LANDMARK_SIGMA), 8, mounted=mount is not None)
+    pulls = landmark_pulls(metres, screen, _LANDMARK_SIGMA / 3)
+    camera = fit_camera(camera, pulls, 8, mounted=held)
     aspect = still.image.shape[0] / still.image.shape[1]
     size = (1280, round(1280 * aspect))
     grey = cv2.resize(cv2.cvtColor(still.image, cv2.COLOR_BGR2GRAY), size, interpolation=cv2.INTER_AREA)

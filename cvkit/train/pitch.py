@@ -87,7 +87,7 @@ def _another_camera(source: Array, aspect: float, rng: np.random.Generator) -> A
     if rng.random() < 0.12 and position[1] < -_PITCH.corner[1]:  # level with the box
         position = np.array([np.sign(spots[0, 0]) * rng.uniform(20, 42), position[1], rng.uniform(14, 42)])
     camera = aimed(position, spots[0], log_uniform(rng, 24, 85))
-    camera[ROLL], camera[DISTORTION] = rng.normal(0, 0.012), source[DISTORTION]
+    camera[ROLL], camera[DISTORTION:] = rng.normal(0, 0.012), source[DISTORTION:]
     return camera
 
 

@@ -38,7 +38,7 @@ class VideoWriter:
 
     def write(self, time_s: float, image: Array) -> None:
         width, height = even((image.shape[1], image.shape[0]))
-        planes = cv2.cvtColor(image[:height, :width], cv2.COLOR_BGR2YUV_I420)
+        planes: Array = cv2.cvtColor(image[:height, :width], cv2.COLOR_BGR2YUV_I420)
         frame = av.VideoFrame.from_numpy_buffer(planes, "yuv420p")
         frame.pts, frame.time_base = round(time_s / _TICK), _TICK
         self._container.mux(self._video.encode(frame))

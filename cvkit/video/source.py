@@ -43,7 +43,7 @@ class Converter:
         picture = self._reformatter.reformat(
             frame.picture, width, height, "bgr24", interpolation=self._interpolation, threads=1
         )
-        image = np.ascontiguousarray(picture.to_ndarray())
+        image: Array = np.ascontiguousarray(picture.to_ndarray())
         return cv2.rotate(image, _TURNS[turn]) if turn in _TURNS else image
 
 
@@ -153,8 +153,8 @@ class Video:
 
     def read(self, sound: bool) -> Iterator[tuple[float, av.VideoFrame | av.AudioFrame]]:
         with self._open() as container:
-            kinds = ("video", "audio") if sound else ("video",)
-            streams = [stream for kind in kinds if (stream := container.streams.best(kind)) is not None]
+            wanted = (container.streams.best("video"), container.streams.best("audio") if sound else None)
+            streams = [stream for stream in wanted if stream is not None]
             origin_s, last_s = self._origin_s, -1 / self.fps
             for frame in self._decode(container, streams):
                 if isinstance(frame, av.AudioFrame):

@@ -101,6 +101,6 @@ def _best_path(times: Array, places: Array, gain: Array) -> tuple[Array, Array]:
     path = []
     while best >= 0:
         path.append(best)
-        best = came_from[best]
+        best = int(came_from[best])
     chosen = np.array(path[::-1], int)
     return chosen, follows[chosen]

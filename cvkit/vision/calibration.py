@@ -80,7 +80,7 @@ def _fit_from(mount: Array, sighting: Sighting, pitch: Pitch, mounted: bool) -> 
     camera = first_guess(metres, screen, mount)
     sigma = 2 * error_m * np.nan_to_num(stature(camera, metres), nan=1) / PERSON_M
     places = landmark_pulls(metres, screen, np.abs(sigma) + 10 * PX)
-    camera = fit_camera(camera, lambda _: places, 3, mounted=True)
+    camera = fit_camera(camera, places, 3, mounted=True)
     places = places._replace(sigma=3 * places.sigma)
     camera = settle(camera, sighting, pitch, places, (50, 25), mounted=True)
     return settle(camera, sighting, pitch, places, (25, 12, 12, 5, 5, 3, 2, 1.5), mounted)

@@ -107,4 +107,5 @@ def _peaks(maps: Array, kind: int) -> tuple[Array, Array, Array]:
 
 def _distinct(people: Array) -> Array:
     """Mark the boxes that have a size and are no copy of a better one."""
-    return (people[:, 2:4] - people[:, :2] > 1).all(1) & ~np.tril(overlaps(people, people) > 0.6, -1).any(1)
+    copies = np.tril(overlaps(people, people) > 0.6, -1).sum(1)
+    return ((people[:, 2:4] - people[:, :2]).min(1) > 1) & (copies == 0)

@@ -13,16 +13,18 @@ from scipy.sparse.linalg import splu
 from scipy.spatial import KDTree
 
 from cvkit.arrays import Array
-from cvkit.camera import AIM, MOUNT, PX, ROLL, Z, aimed, look, on_screen, project, rays
+from cvkit.camera import AIM, MOUNT, PARAMETERS, PX, ROLL, Z, aimed, look, on_screen, project, rays
 from cvkit.pitch import STEP_M, Pitch
 
 # Where cameras stand: on the halfway line, in the gantry above it, level with either box, or high
 # behind the goal at -x. The spreads are loose, and decide only what the picture leaves open.
-MOUNTS = np.c_[[(0, -62, 17), (0, -72, 36), (-33, -65, 26), (33, -65, 26), (-95, 0, 32)], np.full(5, 0.04)]
-_MOUNT_SPREAD = np.array([10, 15, 7, 0.06])
+MOUNTS = np.c_[
+    [(0, -62, 17), (0, -72, 36), (-33, -65, 26), (33, -65, 26), (-95, 0, 32)], np.tile([0.06, 0.1, 0, 0], (5, 1))
+]
+_MOUNT_SPREAD = np.array([10, 15, 7, 0.06, 0.08, 0.3, 0.15])
 _ROLL_SPREAD = 0.008
-_NUDGE = np.array([1e-6, 1e-6, 1e-6, 1e-6, 1e-4, 1e-4, 1e-4, 1e-5])  # for derivatives
-_LONGEST_STEP = np.array([0.2, 0.1, 0.05, 0.3, 12, 12, 5, 0.15])
+_NUDGE = np.array([1e-6, 1e-6, 1e-6, 1e-6, 1e-4, 1e-4, 1e-4, 1e-5, 1e-4, 1e-4, 1e-4])  # for derivatives
+_LONGEST_STEP = np.array([0.2, 0.1, 0.05, 0.3, 12, 12, 5, 0.15, 0.3, 2, 1])
 _FLOW_SIGMA = 1.0 * PX
 # Neighbouring points share their errors, so each counts for this much of an independent one.
 _POINT_WORTH = 0.15
@@ -104,12 +106,12 @@ def first_guess(metres: Array, screen: Array, mount: Array) -> Array:
     return camera
 
 
-def fit_camera(camera: Array, evidence: Callable[[Array], Pulls], steps: int, mounted: bool = False) -> Array:
+def fit_camera(camera: Array, evidence: Pulls | Callable[[Array], Pulls], steps: int, mounted: bool = False) -> Array:
     """Refine one camera. A `mounted` one keeps its position and lens."""
-    free = 4 if mounted else 8
+    free = 4 if mounted else PARAMETERS
     camera = camera.copy()
     for _ in range(steps):
-        hessian, gradient = _normal_equations(camera, evidence(camera), free)
+        hessian, gradient = _normal_equations(camera, evidence(camera) if callable(evidence) else evidence, free)
         if not mounted:
             hessian[MOUNT, MOUNT] += np.diag(_MOUNT_SPREAD**-2.0)
             gradient[MOUNT] += _unusual(camera[MOUNT]) / _MOUNT_SPREAD**2
@@ -119,12 +121,12 @@ def fit_camera(camera: Array, evidence: Callable[[Array], Pulls], steps: int, mo
 
 
 def fit_together(cameras: Array, evidence: Evidence, steps: int, flow: Flow | None = None) -> Array:
-    """Refine cameras (n, 8) that share one mount, each tied to the next by the `flow` between them."""
+    """Refine cameras (n, 11) that share one mount, each tied to the next by the `flow` between them."""
     cameras, count = cameras.copy(), len(cameras)
-    shared = 4 * count + np.arange(4)
+    shared = 4 * count + np.arange(PARAMETERS - 4)
     unknowns = np.c_[np.arange(4 * count).reshape(count, 4), np.tile(shared, (count, 1))]
     for _ in range(steps):
-        own = [_normal_equations(camera, evidence(index, camera), 8) for index, camera in enumerate(cameras)]
+        own = [_normal_equations(camera, evidence(index, camera), PARAMETERS) for index, camera in enumerate(cameras)]
         usual = np.diag(_MOUNT_SPREAD**-2.0)
         blocks = [
             (unknowns, np.array([hessian for hessian, _ in own]), np.array([gradient for _, gradient in own])),
@@ -155,27 +157,30 @@ def _unusual(mount: Array) -> Array:
 
 
 def _nudged(camera: Array, free: int) -> Array:
-    """Return (1 + free, ..., 8): the cameras, then each with one parameter nudged."""
-    nudges = np.r_[np.zeros((1, 8)), np.diag(_NUDGE)[:free]]
-    return camera + nudges.reshape(-1, *[1] * (camera.ndim - 1), 8)
+    """Return (1 + free, ..., 11): the cameras, then each with one parameter nudged."""
+    nudges = np.r_[np.zeros((1, PARAMETERS)), np.diag(_NUDGE)[:free]]
+    return camera + nudges.reshape(-1, *[1] * (camera.ndim - 1), PARAMETERS)
 
 
 def _shortened(step: Array) -> Array:
     return step / max(1.0, (np.abs(step) / _LONGEST_STEP[: step.shape[-1]]).max())
 
 
-def _robust(misses: Array, nudges: Array) -> tuple[Array, Array]:
-    """Turn misses (1 + free, ..., n) under each nudge into a Hessian and a gradient, by Cauchy's loss."""
+def _robust(misses: Array, nudges: Array, worth: float, power: float) -> tuple[Array, Array]:
+    """Turn misses (1 + free, ..., n) under each nudge into a Hessian and a gradient.
+
+    A `power` of 1 is Cauchy's loss, which lets go of what misses badly. A half never lets go.
+    """
     misses = np.where(np.isfinite(misses).all(0), misses, 0)
     slopes = np.moveaxis(misses[1:] - misses[0], 0, -2) / nudges[:, None]
-    weighted = slopes * (_POINT_WORTH / (1 + misses[0] ** 2))[..., None, :]
+    weighted = slopes * (worth / (1 + misses[0] ** 2) ** power)[..., None, :]
     return weighted @ slopes.swapaxes(-1, -2), (weighted @ misses[0][..., None])[..., 0]
 
 
 def _normal_equations(camera: Array, pulls: Pulls | None, free: int) -> tuple[Array, Array]:
     hessian, gradient = 1e-3 * np.eye(free), np.zeros(free)  # what nothing pulls stays where it is
     if pulls is not None:
-        pulled, gradient = _robust(pulls.misses(_nudged(camera, free)), _NUDGE[:free])
+        pulled, gradient = _robust(pulls.misses(_nudged(camera, free)), _NUDGE[:free], _POINT_WORTH, power=1)
         hessian += pulled
         hessian[ROLL, ROLL] += _ROLL_SPREAD**-2
         gradient[ROLL] += camera[ROLL] / _ROLL_SPREAD**2
@@ -187,8 +192,7 @@ def _flow_equations(cameras: Array, flow: Flow) -> tuple[Array, Array]:
     after = _nudged(cameras[flow.first + 1], 4)
     seen = np.concatenate([look(after[0], directions), look(after[1:], directions[0])])
     misses = ((seen - flow.points[:, 1]) / _FLOW_SIGMA).reshape(9, len(flow.first), -1)
-    hessian, gradient = _robust(misses, np.tile(_NUDGE[AIM], 2))
-    return hessian / _POINT_WORTH, gradient / _POINT_WORTH  # followed points are far apart
+    return _robust(misses, np.tile(_NUDGE[AIM], 2), worth=1, power=0.5)
 
 
 def _solve(blocks: Sequence[tuple[Array, Array, Array]]) -> Array:

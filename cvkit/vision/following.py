@@ -6,14 +6,13 @@ from functools import partial
 import numpy as np
 
 from cvkit.arrays import Array, stretches
-from cvkit.camera import MOUNT, PX, ground, screen_grid, stature
+from cvkit.camera import MOUNT, PARAMETERS, PX, ground, screen_grid
 from cvkit.pitch import Pitch
 from cvkit.vision.calibration import CONVINCING, find_camera, line_pulls, settle, support
-from cvkit.vision.detection import CONFIDENT
 from cvkit.vision.fitting import Flow, Pulls, carried, fit_together, landmark_pulls
 from cvkit.vision.markings import Sighting
-from cvkit.vision.motion import FLOW_POINTS
-from cvkit.vision.watching import Sample
+from cvkit.vision.tracking import statures
+from cvkit.vision.watching import Sample, flows
 
 _MOST_TRIES = 10  # pictures calibrated alone, to learn where the camera stands
 _TRUSTED_FOR_S = 4.0  # how far the flow alone may carry a confirmed camera
@@ -21,14 +20,13 @@ _PLAUSIBLE_STATURE = (0.7, 1.4)  # the people's height, over what the camera exp
 
 
 def follow_camera(samples: Sequence[Sample], pitch: Pitch) -> Array:
-    """Return each sample's camera (n, 8); NaN where it is not sure."""
+    """Return each sample's camera (n, 11); NaN where it is not sure."""
     sightings = {index: sample.sighting for index, sample in enumerate(samples) if sample.sighting}
-    cameras = np.full((len(samples), 8), np.nan)
+    cameras = np.full((len(samples), PARAMETERS), np.nan)
     if (start := _best_start(sightings, pitch)) is None:
         return cameras
     first, cameras[first] = start
-    flows = [sample.flow for sample in samples[1:]]
-    flow = Flow(np.arange(len(flows)), np.reshape(flows, (-1, 2, FLOW_POINTS, 2)))
+    flow = Flow(np.arange(len(samples) - 1), flows(samples))
     for step, end in ((1, len(samples)), (-1, -1)):
         for index in range(first + step, end, step):
             before, after = flow.points[min(index, index - step)][::step]
@@ -113,7 +111,5 @@ def _sure(samples: Sequence[Sample], cameras: Array, pitch: Pitch) -> Array:
 
 
 def _is_off_scale(sample: Sample, camera: Array) -> bool:
-    people = sample.people[sample.people[:, 4] >= CONFIDENT]
-    expected = stature(camera, ground(camera, np.c_[(people[:, 0] + people[:, 2]) / 2, people[:, 3]]))
-    ratios = np.nan_to_num((people[:, 3] - people[:, 1]) / expected)
-    return len(people) >= 3 and not _PLAUSIBLE_STATURE[0] < np.median(ratios) < _PLAUSIBLE_STATURE[1]
+    ratios = np.nan_to_num(statures(sample, camera))
+    return len(ratios) >= 3 and not _PLAUSIBLE_STATURE[0] < np.median(ratios) < _PLAUSIBLE_STATURE[1]

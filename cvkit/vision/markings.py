@@ -39,12 +39,14 @@ class PitchReader:
         aspect = image.shape[0] / image.shape[1]
         markings, places = self.model(shrunk(image, INPUT))
         on_pitch = places[3] > 0
-        cells = screen_grid(*on_pitch.shape[::-1], aspect)
+        cells = screen_grid(places.shape[2], places.shape[1], aspect)
         rough = np.c_[
             cells[on_pitch], places[:2, on_pitch].T * PLACE_UNIT_M, np.exp(places[2, on_pitch]) * PLACE_UNIT_M
         ]
         painted = markings[1:].max(0) > markings[0]
-        named = np.c_[screen_grid(*painted.shape[::-1], aspect)[painted], markings[1:, painted].argmax(0)]
+        named = np.c_[
+            screen_grid(markings.shape[2], markings.shape[1], aspect)[painted], markings[1:, painted].argmax(0)
+        ]
         size = (1280, round(1280 * aspect))
         soft = cv2.resize(1 / (1 + np.exp(-places[3].clip(-9, 9))), painted.shape[::-1])
         where = cv2.resize(((soft > 0.35) | painted).astype(np.uint8), size, interpolation=cv2.INTER_NEAREST)

@@ -13,6 +13,7 @@ FLOW_POINTS = 32
 _WIDTH_PX = 640
 _CELL_PX = 40  # one feature per cell, so that captions and players are outvoted
 _FEWEST_AGREEING = 12
+_STILL_PX, _AGREES_PX = 0.3, 0.8
 _MEMORY = 4  # pictures back, to see a dissolve that is too slow to show between two
 _CHANGED_LEVELS, _CHANGED_SHARE = 18, 0.3
 
@@ -20,7 +21,7 @@ _CHANGED_LEVELS, _CHANGED_SHARE = 18, 0.3
 class SceneryFollower:
     def __init__(self) -> None:
         self._last: Array | None = None
-        self._motion = np.eye(3)
+        self._motion: Array = np.eye(3)
         self._earlier: deque[tuple[Array, Array]] = deque(maxlen=_MEMORY)  # small pictures, and their motion since
 
     def follow(self, image: Array) -> Array | None:
@@ -53,13 +54,17 @@ class SceneryFollower:
             criteria=(cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 0.02),
         )  # fmt: skip
         pairs = np.array([before, after])[:, found.ravel() > 0]
-        if pairs.shape[1] < _FEWEST_AGREEING:
-            return None
-        motion, agreeing = cv2.findHomography(pairs[0], pairs[1], cv2.RANSAC, 0.8, maxIters=400)
-        if motion is None or agreeing.sum() < _FEWEST_AGREEING:
-            return None
-        self._motion = motion
-        return pairs[:, agreeing.ravel() > 0]
+        # Captions stand still and are the sharpest things in the picture, so they would win a plain vote.
+        still = np.linalg.norm(pairs[1] - pairs[0], axis=1) < _STILL_PX
+        for voters, fewest in ((pairs[:, ~still], max(_FEWEST_AGREEING, still.sum() / 3)), (pairs, _FEWEST_AGREEING)):
+            if voters.shape[1] >= fewest:
+                motion, agreeing = cv2.findHomography(voters[0], voters[1], cv2.RANSAC, _AGREES_PX, maxIters=400)
+                if motion is not None and agreeing.sum() >= fewest:
+                    self._motion = motion
+                    is_pan = np.median(np.linalg.norm(np.subtract(*voters), axis=1)) > _AGREES_PX
+                    if is_pan or voters is pairs:
+                        return voters[:, agreeing.ravel() > 0]
+        return None
 
     def _has_changed(self, small: Array) -> bool:
         quarter = np.diag([0.25, 0.25, 1])

@@ -12,9 +12,9 @@ from cvkit.arrays import Array
 from cvkit.pitch import Pitch
 from cvkit.vision.ball import BallPath, find_ball
 from cvkit.vision.following import follow_camera
-from cvkit.vision.motion import FLOW_POINTS, steadying
+from cvkit.vision.motion import steadying
 from cvkit.vision.tracking import Track, track_people
-from cvkit.vision.watching import Sample
+from cvkit.vision.watching import Sample, flows
 
 _SHORTEST_S = 0.5  # anything shorter is part of a transition
 
@@ -23,7 +23,7 @@ _SHORTEST_S = 0.5  # anything shorter is part of a transition
 class Passage:
     frames: Array  # (samples,)
     time_s: Array
-    cameras: Array  # (samples, 8); NaN where not sure
+    cameras: Array  # (samples, 11); NaN where not sure
     steady: Array  # (samples, 3): from `steadying`
     tracks: list[Track]
     ball: BallPath
@@ -48,7 +48,7 @@ def wide_passage(samples: Sequence[Sample], aspect: float, pitch: Pitch, brief_f
     cameras = follow_camera(samples, pitch)
     if np.isnan(cameras).all() and np.mean([sample.looks_wide for sample in samples]) < 0.7:
         return None
-    steady = steadying(np.reshape([sample.flow for sample in samples[1:]], (-1, 2, FLOW_POINTS, 2)))
+    steady = steadying(flows(samples))
     tracks = track_people(samples, cameras, steady, aspect, pitch)
     frames = np.array([sample.frame for sample in samples])
     return Passage(frames, times, cameras, steady, tracks, find_ball(samples, cameras, steady, pitch))

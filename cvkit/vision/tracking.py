@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from cvkit.arrays import Array
+from cvkit.arrays import Array, spread
 from cvkit.camera import PX, ground, stature
 from cvkit.pitch import PERSON_M, Pitch
 from cvkit.vision.detection import CONFIDENT, overlaps
@@ -14,6 +14,7 @@ from cvkit.vision.watching import Sample
 
 _RUN_OFF_M = 4.0  # beyond the lines; further out are the benches and the stands
 _SIZE_RANGE = (0.25, 1.6)  # of a standing person's height: low enough for one who has fallen
+_RUNNING_HEIGHT = 0.96  # of a standing person's
 _LOST_FOR_S = 0.4  # longer gaps are bridged later, with the future known and the kits compared
 _BUFFER = 0.25  # of a box, added around it: between two samples a sprinter moves his own width
 
@@ -44,8 +45,10 @@ class Track:
 
 
 def track_people(samples: Sequence[Sample], cameras: Array, steady: Array, aspect: float, pitch: Pitch) -> list[Track]:
+    padding = _padding(samples, cameras)
     found = [
-        _on_pitch(index, sample, cameras[index], steady[index], aspect, pitch) for index, sample in enumerate(samples)
+        _on_pitch(index, sample, cameras[index], steady[index], padding, aspect, pitch)
+        for index, sample in enumerate(samples)
     ]
     everyone = Track.joined(found)
     ids = np.arange(len(everyone)) if len(samples) == 1 else _byte_track(found, [sample.time_s for sample in samples])
@@ -56,11 +59,33 @@ def track_people(samples: Sequence[Sample], cameras: Array, steady: Array, aspec
     ]
 
 
-def _on_pitch(index: int, sample: Sample, camera: Array, steady: Array, aspect: float, pitch: Pitch) -> Track:
+def statures(sample: Sample, camera: Array) -> Array:
+    """Return the height of each confident box, over that of a person who stands there."""
+    people = sample.people[sample.people[:, 4] >= CONFIDENT]
+    expected = stature(camera, ground(camera, np.c_[(people[:, 0] + people[:, 2]) / 2, people[:, 3]]))
+    return (people[:, 3] - people[:, 1]) / expected
+
+
+def _padding(samples: Sequence[Sample], cameras: Array) -> float:
+    """Return the share of a box that lies below the point on which its person stands.
+
+    Boxes are a little loose, and seen from above, the nearer foot is lower in the picture. Both add
+    as much above as below, and the camera says how much they add in all.
+    """
+    ratios = np.concatenate([statures(samples[index], cameras[index]) for index in spread(len(samples), 40)])
+    ratios = ratios[np.isfinite(ratios)]
+    return float(np.clip((1 - _RUNNING_HEIGHT / np.median(ratios)) / 2, 0, 0.1)) if len(ratios) else 0.0
+
+
+def _on_pitch(
+    index: int, sample: Sample, camera: Array, steady: Array, padding: float, aspect: float, pitch: Pitch
+) -> Track:
     boxes, confidence = sample.people[:, :4], sample.people[:, 4]
     middle, top, bottom = (boxes[:, 0] + boxes[:, 2]) / 2, boxes[:, 1], boxes[:, 3]
     cut_off = bottom > aspect / 2 - 2 * PX
-    feet, head = ground(camera, np.c_[middle, bottom]), ground(camera, np.c_[middle, top], PERSON_M)
+    inset = padding * (bottom - top)
+    feet = ground(camera, np.c_[middle, bottom - inset])
+    head = ground(camera, np.c_[middle, top + inset], _RUNNING_HEIGHT * PERSON_M)
     metres = np.where((cut_off & (head[:, 1] < np.inf))[:, None], head, feet)
     crowded = ((overlaps(boxes, boxes) > 0.08) & (confidence > 0.25) & ~np.eye(len(boxes), dtype=bool)).any(1)
     clear = ~crowded & ~cut_off & (np.abs(boxes[:, ::2]) < 0.5 - 2 * PX).all(1) & (confidence >= CONFIDENT)

@@ -1,6 +1,6 @@
 """The one pass over the pixels: sample the frames, and note what each sample shows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import cv2
@@ -14,7 +14,7 @@ from cvkit.vision.cuts import Glance
 from cvkit.vision.detection import Detections, Detector, best_width
 from cvkit.vision.kits import GRASS, measure_kits
 from cvkit.vision.markings import PitchReader, Sighting
-from cvkit.vision.motion import SceneryFollower
+from cvkit.vision.motion import FLOW_POINTS, SceneryFollower
 
 SAMPLE_EVERY_S = 0.075  # 10 to 12.5 a second, at the usual frame rates
 _SIGHT_EVERY = 4  # samples
@@ -47,6 +47,11 @@ class Sample:
     kits: Array = field(default_factory=lambda: _empty(4, 3))
     on_grass: Array = field(default_factory=lambda: np.zeros(0, bool))  # stands in for the camera, where that is unsure
     balls: Array = field(default_factory=lambda: _empty(5))
+
+
+def flows(passage: Sequence[Sample]) -> Array:
+    """Return the flow from each sample of a passage to the next."""
+    return np.array([sample.flow for sample in passage[1:]]).reshape(-1, 2, FLOW_POINTS, 2)
 
 
 def grass_mask(thumbnail: Array) -> Array:
@@ -102,7 +107,7 @@ def _find_people(scenes: Iterator[tuple[Sample, Array | None, float]], detector:
                 typical_px = float(np.median(found.heights))
                 person_px = 0.8 * (person_px or typical_px) + 0.2 * typical_px
                 sample.looks_wide = _looks_wide(sample)
-            wide = 0 < len(found.heights) and typical_px < 1.3 * _TALLEST_IN_WIDE * width
+            wide = len(found.heights) > 0 and typical_px < 1.3 * _TALLEST_IN_WIDE * width
         if image is not None and not sample.looks_wide and (sample.sighting or sample.flow is None):
             sample.close_up = bool(len(detector.look(image, _CLOSE_UP_WIDTH_PX).people))
         yield sample

@@ -7,8 +7,9 @@ import numpy as np
 
 from cvkit.arrays import Array
 from cvkit.camera import DISTORTION, POSITION, ROLL, Size, aimed, on_screen, project, to_pixels
+from cvkit.pitch import BALL_RADIUS_M, Pitch
+from cvkit.render.style import SUBPIXEL_BITS, fixed
 from tools.studio.figures import Colour, Kit, Person, draw_ball, draw_person, skeleton
-from cvkit.pitch import BALL_RADIUS_M
 from tools.studio.play import ROLES, TEAMS, at, simulate
 from tools.studio.stadium import Stadium
 
@@ -38,11 +39,18 @@ def _random_kit(rng: np.random.Generator) -> Kit:
 
 
 class Scene:
-    def __init__(self, seed: int, seconds: float, kits: str | None = None, half_shadow: bool | None = None) -> None:
+    def __init__(
+        self,
+        seed: int,
+        seconds: float,
+        kits: str | None = None,
+        half_shadow: bool | None = None,
+        pitch: Pitch | None = None,
+    ) -> None:
         rng = self.rng = np.random.default_rng(seed)
-        self.play, self.stadium = simulate(seconds, rng), Stadium(rng, half_shadow)
+        self.play, self.stadium = simulate(seconds, rng), Stadium(rng, pitch or Pitch(), half_shadow)
         self.main_position = rng.uniform((-2, -80, 11), (2, -50, 26))
-        self._lens = (rng.normal(0, 0.004), rng.uniform(-0.1, 0.02))
+        self._lens = (rng.normal(0, 0.004), rng.uniform(-0.04, 0.12))
         self._view_m = rng.uniform(36, 50)
         if kits:
             home, away, *plain = FIXTURES[kits]
@@ -138,6 +146,6 @@ class Scene:
         for joints in skeletons:
             cast = joints[..., :2] + joints[..., 2:] * self.stadium.sun
             blob = (cast.reshape(-1, 1, 2) + 0.1 * np.array([(1, 0), (0, 1), (-1, 0), (0, -1)])).reshape(-1, 2)
-            outline = cv2.convexHull(np.int32(np.nan_to_num(to_pixels(project(camera, blob), size)) * 16))
-            cv2.fillConvexPoly(shaded, outline, [0.15 * channel for channel in dark], cv2.LINE_AA, 4)
+            outline = cv2.convexHull(fixed(np.nan_to_num(to_pixels(project(camera, blob), size))))
+            cv2.fillConvexPoly(shaded, outline, [0.15 * channel for channel in dark], cv2.LINE_AA, SUBPIXEL_BITS)
         cv2.addWeighted(shaded, self.stadium.shadow_strength, image, 1 - self.stadium.shadow_strength, 0, image)

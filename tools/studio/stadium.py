@@ -6,6 +6,7 @@ import numpy as np
 from cvkit.arrays import Array, stretches
 from cvkit.camera import POSITION, Size, on_screen, project, rays, screen_grid, to_pixels
 from cvkit.pitch import GOAL_M, Pitch
+from cvkit.render.style import SUBPIXEL_BITS, fixed
 
 _TEXELS = 14  # per metre
 _FLOOR_M = np.array([75, 55])  # half the size of the ground's texture
@@ -15,8 +16,8 @@ _WORDS = ("NORTHWIND", "Kestrel Air", "VOLTA", "orbit bank", "HALCYON", "Fennel 
 
 
 class Stadium:
-    def __init__(self, rng: np.random.Generator, half_shadow: bool | None = None) -> None:
-        self.pitch = Pitch()
+    def __init__(self, rng: np.random.Generator, pitch: Pitch, half_shadow: bool | None = None) -> None:
+        self.pitch = pitch
         self.boards = self.pitch.corner + rng.uniform(2.5, 7, 2)
         self.paint_m, self.paint_strength = rng.uniform(0.09, 0.14), rng.uniform(0.45, 1)
         self.sun = rng.normal(0, 0.6, 2)  # a shadow's reach per metre of height
@@ -83,7 +84,7 @@ class Stadium:
         around = 0.12 * np.c_[np.cos(np.arange(8) * np.pi / 4), np.sin(np.arange(8) * np.pi / 4)]
         shapes += [spot for spot in project(camera, self.pitch.spots[:, None] + around) if on_screen(spot, 1).all()]
         for shape in shapes:
-            cv2.fillPoly(cover, [np.int32(to_pixels(shape, fine) * 16)], 255, shift=4)
+            cv2.fillPoly(cover, [fixed(to_pixels(shape, fine))], 255, shift=SUBPIXEL_BITS)
         cover = cv2.resize(cover, size, interpolation=cv2.INTER_AREA)
         rows, columns = np.nonzero(cover)
         grass = image[rows, columns].astype(np.float32)
@@ -101,11 +102,11 @@ class Stadium:
             net += [[(line, y, z), (back, y, z), (back, 0, z)] for z in np.linspace(0, high, 8) for y in (-half, half)]
             netted = image.copy()
             strings = np.nan_to_num(to_pixels(project(camera, np.array(net)), size))
-            cv2.polylines(netted, list(np.int32(strings * 16)), False, (225,) * 3, 1, cv2.LINE_AA, 4)
+            cv2.polylines(netted, list(fixed(strings)), False, (225,) * 3, 1, cv2.LINE_AA, SUBPIXEL_BITS)
             cv2.addWeighted(netted, 0.3, image, 0.7, 0, image)
             posts = to_pixels(corners, size)
             thickness = max(1, round(abs(posts[0, 1] - posts[1, 1]) / high * 0.09))
-            cv2.polylines(image, [np.int32(posts * 16)], False, (238,) * 3, thickness, cv2.LINE_AA, 4)
+            cv2.polylines(image, [fixed(posts)], False, (238,) * 3, thickness, cv2.LINE_AA, SUBPIXEL_BITS)
 
 
 def _wall(rng: np.random.Generator, width: int) -> Array:
