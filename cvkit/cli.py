@@ -29,6 +29,7 @@ _TRAINING_PACKAGES = {"onnx", "safetensors", "timm", "torch"}
 
 class Network(StrEnum):
     detector = "detector"
+    refiner = "refiner"
     camera = "camera"
 
 
@@ -68,7 +69,7 @@ def train(
     data: Data,
     output: Annotated[Path, Option("--output", "-o", help="Where the model goes.")] = Path("checkpoints"),
     minutes: Annotated[float, Option(min=0.001, help="How long to train.")] = 30,
-    start: Annotated[str, Option(help="The weights to start from: shipped, imagenet, or a folder.")] = "shipped",
+    start: Annotated[str, Option(help="The weights to start from: shipped, scratch, or a folder.")] = "shipped",
     hold_out: Annotated[list[str] | None, Option(help="A match to leave out, besides the public test matches.")] = None,
     seed: int = 0,
     compiled: Annotated[bool, Option("--compile", help="Use torch.compile, which needs a C++ compiler.")] = False,
@@ -100,7 +101,7 @@ def evaluate(
         from cvkit.train import evaluate, stills
 
         figures = evaluate.evaluate(model, data, match or stills.TEST_MATCHES, weights)
-    typer.echo(figures.to_string(float_format="{:.3g}".format))
+    typer.echo(figures.to_string(float_format="{:.4g}".format))
 
 
 @contextmanager
@@ -144,11 +145,12 @@ def _progress_bars() -> Iterator[Callable[[str, float, float], None]]:
 def _summary(match: "Match") -> str:
     share, frames = match.info["coverage"], len(match.frames)
     if share["tracked"]:
-        verdict = f"Tracked {share['tracked']:.0%} of {frames:,} frame{'s' * (frames > 1)}, with the ball in {share['ball']:.0%}."
+        verdict = f"Tracked {share['tracked']:.0%} of {frames:,} frame{'s' * (frames > 1)}"
+        verdict += f", with the ball in {share['ball']:.0%}."
+    elif share["wide"]:
+        verdict = "No positions: the pitch's lines are not clear enough to place the camera."
     else:
-        verdict = "No positions: " + (
-            "the pitch's lines were not clear." if share["wide"] else "there is no wide live play."
-        )
+        verdict = "No positions: there is no wide live play."
     views = {"wide": "wide play", "closeup": "close-ups", "replay": "replays", "other": "other"}
     shown = ", ".join(f"{share[view]:.0%} {words}" for view, words in views.items() if share[view])
     teams = " and ".join(

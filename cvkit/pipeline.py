@@ -24,8 +24,7 @@ from cvkit.render.annotate import write_annotated
 from cvkit.video.footage import Footage
 from cvkit.video.source import Frame
 from cvkit.vision.cuts import find_cuts
-from cvkit.vision.detection import Detector
-from cvkit.vision.markings import PitchReader
+from cvkit.vision.models import Models
 from cvkit.vision.passages import Passage, unbroken, wide_passage
 from cvkit.vision.shots import Timeline
 from cvkit.vision.watching import watch
@@ -59,7 +58,6 @@ def run(
         raise CvkitError(f"--fps must be above 0 and at most 1000, not {fps:g}.")
     field, wanted = parse_pitch(pitch), parse_teams(teams) if teams else []
     footage = Footage(paths, *parse_span(start, end), fps)
-    models = Path(weights) if weights else None
     timings: dict[str, float] = {}
 
     def reported(stage: str) -> Callable[[Frame], None]:
@@ -67,8 +65,8 @@ def run(
 
     with _run_folder(paths, output) as folder:
         with _timed(timings, "vision"):
-            detector, reader = Detector(models), PitchReader(models)
-            frames, passages = _observe(footage, detector, reader, field, reported("Tracking"))
+            models = Models(Path(weights) if weights else None)
+            frames, passages = _observe(footage, models, field, reported("Tracking"))
         with _timed(timings, "reconstruct"):
             lineup = find_teams(passages, field)
             names, unapplied = name_teams(wanted, lineup.kits, lineup.grass)
@@ -78,7 +76,7 @@ def run(
             "cvkit_version": version("cvkit"),
             "source": footage.described(),
             "options": {"video": video, "start": start, "end": end, "teams": teams, "pitch": pitch, "fps": fps},
-            "models": {"detector": detector.model.version, "camera": reader.model.version},
+            "models": models.versions,
             "pitch_m": [field.length_m, field.width_m],
             "teams": [_team(team, name, kit) for team, (name, kit) in enumerate(zip(names, lineup.kits, strict=True))],
             "coverage": _coverage(frames, tracking),
@@ -97,12 +95,12 @@ def run(
 
 
 def _observe(
-    footage: Footage, detector: Detector, reader: PitchReader, pitch: Pitch, report: Callable[[Frame], None]
+    footage: Footage, models: Models, pitch: Pitch, report: Callable[[Frame], None]
 ) -> tuple[pd.DataFrame, list[Passage]]:
     """Return each frame's shot and view, and the passages of wide live play."""
     timeline, passages, (width, height) = Timeline(), [], footage.size
     glances = timeline.note_frames(find_cuts(footage.frames(report)))
-    for samples in unbroken(timeline.note_samples(watch(glances, footage.size, detector, reader))):
+    for samples in unbroken(timeline.note_samples(watch(glances, footage.size, models))):
         if passage := wide_passage(samples, height / width, pitch, brief_footage=footage.duration_s < 1):
             passage.tracks = mend(passage.tracks, len(samples))
             passages.append(passage)
@@ -157,9 +155,7 @@ def _pitch_notes(frames: pd.DataFrame, pitch: Pitch) -> list[str]:
     if measured.empty or abs(measured.median()) < 1:
         return []
     size = f"{pitch.length_m + 2 * measured.median():.0f}x{pitch.width_m:g}"
-    return [
-        f"The pitch looks like {size} m, and positions are stretched to {pitch.length_m:g} m: use --pitch {size} for true metres."
-    ]
+    return [f"The pitch looks like {size} m, so positions are stretched. For true metres, use --pitch {size}."]
 
 
 def _coverage(frames: pd.DataFrame, tracking: pd.DataFrame) -> dict[str, float]:

@@ -49,7 +49,7 @@ def main(folder: Path, matches: int = 150, weight: float = 0.06) -> None:
             image, rows = scene.draw(time_s, camera, (1280, 720))
             cv2.imwrite(str(folder / name), image)
             objects = [{"role": row["role"], "box": [row[key] for key in ("x1", "y1", "x2", "y2")]} for row in rows]
-            label = {"image": name, "match": f"rendered-{seed}", "weight": weight}
+            label = {"image": name, "match": f"rendered-{seed}", "weight": weight, "exact": True}
             labels.append(label | {"camera": camera.tolist(), "objects": objects})
     (folder / "labels.json").write_text(json.dumps(labels))
 

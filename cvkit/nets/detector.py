@@ -8,6 +8,8 @@ from cvkit.nets.layers import Backbone, conv, doubled
 class DetectorNet(nn.Module):
     """BGR bytes (n, h, w, 3) -> (n, 12, h/4, w/4). `vision.detection` names the channels."""
 
+    free_axes = (1, 2)
+
     def __init__(self, pretrained: bool = False) -> None:
         super().__init__()
         self.backbone = Backbone(3, pretrained)

@@ -1,4 +1,4 @@
-"""What the two vision networks have in common."""
+"""What the vision networks have in common."""
 
 import timm
 import torch
@@ -22,7 +22,7 @@ class Backbone(nn.Module):
         self.stages = nn.ModuleList(list(blocks.children())[:stages])
 
     def forward(self, images: Tensor) -> list[Tensor]:
-        x = self.stem(images.permute(0, 3, 1, 2).float() * (1 / 58) - 2)  # ImageNet's mean and spread
+        x = self.stem(normalised(images))
         maps = []
         for stage in self.stages:
             x = stage(x)
@@ -30,9 +30,14 @@ class Backbone(nn.Module):
         return maps
 
 
-def conv(inputs: int, outputs: int, size: int = 1, groups: int = 1) -> nn.Sequential:
+def normalised(images: Tensor) -> Tensor:
+    """Bytes (n, h, w, 3) -> floats (n, 3, h, w), with about ImageNet's mean and spread taken out."""
+    return images.permute(0, 3, 1, 2).float() * (1 / 58) - 2
+
+
+def conv(inputs: int, outputs: int, size: int = 1, groups: int = 1, stride: int = 1) -> nn.Sequential:
     return nn.Sequential(
-        nn.Conv2d(inputs, outputs, size, padding=size // 2, groups=groups, bias=False),
+        nn.Conv2d(inputs, outputs, size, stride, padding=size // 2, groups=groups, bias=False),
         nn.BatchNorm2d(outputs),
         nn.ReLU(inplace=True),
     )

@@ -13,6 +13,8 @@ class PitchNet(nn.Module):
     `vision.markings` says what the channels mean.
     """
 
+    free_axes = ()
+
     def __init__(self, pretrained: bool = False) -> None:
         super().__init__()
         self.backbone = Backbone(4, pretrained)

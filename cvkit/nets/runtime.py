@@ -54,7 +54,6 @@ class Model:
     def version(self) -> str:
         return hashlib.sha256(self.path.read_bytes()).hexdigest()[:12]
 
-    def __call__(self, image: Array) -> list[Array]:
-        """Return the output maps, each (channels, rows, columns). The next call overwrites them."""
-        outputs = self._request.infer(image[None], share_inputs=True, share_outputs=True)
-        return [output[0] for output in outputs.to_tuple()]
+    def __call__(self, images: Array) -> tuple[Array, ...]:
+        """Return the outputs for BGR images (n, h, w, 3). The next call overwrites them."""
+        return self._request.infer(images, share_inputs=True, share_outputs=True).to_tuple()

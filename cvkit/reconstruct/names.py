@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from itertools import permutations
 
+import cv2
 import numpy as np
 from PIL import ImageColor
 
@@ -10,15 +11,14 @@ from cvkit.arrays import Array
 from cvkit.errors import CvkitError
 from cvkit.vision.kits import SHIRT, lab
 
-# Football's words that CSS lacks.
+# Football's words that CSS lacks, or gives a purer colour than any dye.
 _KIT_COLOURS = {
-    "claret": "#7a263a",
-    "burgundy": "#800020",
-    "amber": "#ffbf00",
-    "paleblue": "lightblue",
-    "cream": "ivory",
+    **{"navy": "#182850", "blue": "#2858b8", "red": "#c82832", "green": "#208c48", "yellow": "#e8d030"},
+    **{"skyblue": "#6cabdd", "paleblue": "lightblue", "claret": "#7a263a", "burgundy": "#800020", "amber": "#ffbf00"},
+    **{"white": "#e1e1e1", "black": "#262626", "cream": "#ebe4cd", "purple": "#643c96", "pink": "#f080b0"},
 }
-_USUAL_GRASS = 270  # blue + green + red, in a well-exposed picture
+_GRASS_IN_SHIRT = 0.1  # the share of grass that blur mixes into a small shirt
+_USUAL_GRASS = 285  # blue + green + red, in a well-exposed picture
 _FITS = 1.0
 
 
@@ -57,7 +57,8 @@ def describe(colour: Array) -> str:
 def name_teams(wanted: list[TeamName], kits: Array, grass: Array) -> tuple[list[str | None], list[str]]:
     """Return the names of teams 0 and 1, and a line for each name that was not applied."""
     seen = [team for team in range(2) if not np.isnan(kits[team]).any()]
-    shirts = (kits[:, SHIRT] * np.clip(_USUAL_GRASS / grass.sum(), 0.8, 1.4)).clip(0, 255)
+    exposure = np.clip(_USUAL_GRASS / grass.sum(), 0.9, 1.4)
+    shirts = ((kits[:, SHIRT] - _GRASS_IN_SHIRT * grass) / (1 - _GRASS_IN_SHIRT) * exposure).clip(0, 255)
     misfits = np.full((len(wanted), 2), np.inf)
     for row, team in zip(misfits, wanted, strict=True):
         row[seen] = [_misfit(np.mean(team.colours, 0), shirts[index]) for index in seen]
@@ -81,9 +82,13 @@ def _cost(misfits: Array, order: tuple[int, ...]) -> float:
 
 def _misfit(named: Array, shirt: Array) -> float:
     """Under 1 where someone would give the shirt that name. Hue matters most: cameras dull the rest."""
-    (light, *tint), (shirt_light, *shirt_tint) = lab(np.array([named, shirt])).tolist()
-    chroma, shirt_chroma = np.hypot(*tint), np.hypot(*shirt_tint)
-    turn = np.angle(complex(*tint) * complex(*shirt_tint).conjugate(), deg=True)
-    hue = turn / 45 * min(1, min(chroma, shirt_chroma) / 12)
-    vividness = np.log((min(0.7 * chroma, 40) + 14) / (min(shirt_chroma, 40) + 14)) / 1.05
-    return float(np.linalg.norm([(np.clip(light, 15, 88) - shirt_light) / 38, hue, vividness]))
+    pair = np.array([named, shirt], np.float32)
+    hue, chroma = cv2.cvtColor(pair[None] / 255, cv2.COLOR_BGR2HSV)[0, :, 0], np.ptp(pair, axis=1)
+    turn = (hue[0] - hue[1] + 180) % 360 - 180
+    vividness = np.log(np.minimum(chroma * (0.75, 1), 90) + 25)
+    misfits = (
+        np.diff(lab(pair)[:, 0])[0] / 38,
+        turn / 36 * min(1, chroma.min() / 30) ** 2,
+        np.diff(vividness)[0] / 1.15,
+    )
+    return float(np.linalg.norm(misfits))

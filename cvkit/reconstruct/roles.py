@@ -16,6 +16,7 @@ from cvkit.vision.tracking import Track
 
 _ASSISTANT_REACH_M = 2.5  # beyond the touchline
 _KEEPER_REACH_M = 32  # from his goal
+_BACK_LINE, _MOST_A_SIDE = 4, 11
 _CLEARLY_ODD = 0.7
 _SAME_ENDS_FOR_S = 60  # teams change ends, so only the minutes around a passage say who defends which
 
@@ -116,15 +117,21 @@ def give_keepers_teams(passages: Sequence[Passage], identities: Sequence[Sequenc
 
 
 def _leaning(passage: Passage, people: Sequence[Identity]) -> float:
-    """Positive if team 1 stands further toward +x than team 0, summed over the passage's samples."""
-    shape = (2, len(passage.frames))
-    total, count, low, high = np.zeros(shape), np.zeros(shape), np.full(shape, np.inf), np.full(shape, -np.inf)
-    for track, identity in zip(map(_placed, passage.tracks), people, strict=True):
-        if identity.team is not None:
-            at, x = (identity.team, track.sample), track.metres[:, 0]
-            total[at] += x
-            count[at] += 1
-            low[at], high[at] = np.minimum(low[at], x), np.maximum(high[at], x)
-    both = (count > 0).all(0)
-    sides = np.array([total[:, both] / count[:, both], low[:, both], high[:, both]])
-    return float(np.tanh((sides[:, 1] - sides[:, 0]) / 2).sum())
+    """Positive if team 1 defends the goal at +x, summed over the passage's samples.
+
+    At the end where play is, the defenders are deeper on average, have the deeper back four, and
+    are more in number.
+    """
+    teams, filled = np.full((2, len(passage.frames), _MOST_A_SIDE), np.nan), np.zeros((2, len(passage.frames)), int)
+    for track, identity in zip(passage.tracks, people, strict=True):
+        if (team := identity.team) is not None:
+            teams[team, track.sample, filled[team, track.sample] % _MOST_A_SIDE] = track.metres[:, 0]
+            filled[team, track.sample] += 1
+    teams = teams[:, np.isfinite(teams).any(2).all(0)]
+    end = np.sign(np.nansum(teams, (0, 2)))
+    depths = -np.sort(-teams * end[:, None], axis=2)  # deepest first, NaN last
+    counts = np.isfinite(depths).sum(2)
+    means = np.nansum(depths, 2) / counts
+    back_line = np.nanmean((depths[1] - depths[0])[:, :_BACK_LINE], 1)
+    signs = np.tanh(np.array([means[1] - means[0], back_line, counts[1] - counts[0]]) / 2)
+    return float((1, 1, 0.5) @ signs @ end)

@@ -15,7 +15,7 @@ from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 from cvkit.arrays import Array
 from cvkit.pitch import PERSON_M
 from cvkit.vision.detection import CONFIDENT
-from cvkit.vision.kits import GRASS, in_even_light, signatures
+from cvkit.vision.kits import in_even_light, lit_grass, signatures
 from cvkit.vision.tracking import Track
 
 _OTHER_KIT = 24.0  # between two signatures
@@ -45,7 +45,7 @@ class _Piece:
 def mend(tracks: Sequence[Track], sample_count: int) -> list[Track]:
     if not tracks or sample_count == 1:
         return list(tracks)
-    grass = np.median(np.concatenate([track.kits[:, GRASS] for track in tracks]), 0)
+    grass = lit_grass(np.concatenate([track.kits for track in tracks]))
     drift = _drift(tracks, sample_count)
     pieces = [piece for track in tracks for piece in _cut(track, grass)]
     # Easy joins come first, since longer pieces know their speed and kit better.

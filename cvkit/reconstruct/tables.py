@@ -18,7 +18,7 @@ from cvkit.vision.tracking import Track
 
 BALL_ID = 0
 _POSITION_CUTOFF_HZ = 0.75  # under a stride's rhythm, and over a change of direction's
-_BOX_CUTOFF_HZ = 3.0
+_BOX_CUTOFF_HZ = 6.0  # over a stride's rhythm
 _LONGEST_EXIT_S, _LONGEST_HIDDEN_S = 1.0, 3.0  # out of the picture, and behind someone
 _STRAY_M = 0.6
 _BALL_RUN_OFF_M = 4.0

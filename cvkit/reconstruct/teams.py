@@ -10,7 +10,7 @@ from cvkit.arrays import Array
 from cvkit.pitch import Pitch
 from cvkit.reconstruct.roles import Identity, cast, give_keepers_teams, share_beside
 from cvkit.reconstruct.stitching import typical_kit
-from cvkit.vision.kits import GRASS, SHIRT, lab, signatures
+from cvkit.vision.kits import SHIRT, lab, lit_grass, signatures
 from cvkit.vision.passages import Passage
 
 _SAME_KIT = 20.0  # between two signatures
@@ -30,7 +30,7 @@ def find_teams(passages: Sequence[Passage], pitch: Pitch) -> Lineup:
     tracks = [track for passage in passages for track in passage.tracks]
     if not tracks:
         return Lineup(np.full((2, 3, 3), np.nan), np.full(3, np.nan), [[] for _ in passages])
-    grass = np.median(np.concatenate([track.kits[:, GRASS] for track in tracks]), 0)
+    grass = lit_grass(np.concatenate([track.kits for track in tracks]))
     worn = np.array([typical_kit(track, grass) for track in tracks])
     looks = np.array([track.roles.mean(0) for track in tracks])
     views = np.array([track.clear.sum() for track in tracks])

@@ -1,5 +1,7 @@
 """Make a clean still look like some other broadcast."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
@@ -52,6 +54,32 @@ def degrade(image: Array, rng: np.random.Generator, strength: float = 1.0) -> Ar
         _, packed = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(30, 92))])
         image = np.asarray(cv2.imdecode(packed, cv2.IMREAD_COLOR))
     return cv2.resize(image, (width, height))
+
+
+def cut_out(image: Array, box: Sequence[float] | Array) -> tuple[Array, Array]:
+    """Return a view of a box's pixels, and its top left corner."""
+    height, width = image.shape[:2]
+    x1, y1 = np.clip(box[:2], 0, (width - 2, height - 2)).astype(int)
+    return image[y1 : max(int(box[3]) + 1, y1 + 2), x1 : max(int(box[2]) + 1, x1 + 2)], np.array([x1, y1])
+
+
+def change_kit(image: Array, box: Array, rng: np.random.Generator) -> None:
+    """Recolour the shirt and the shorts, perhaps in stripes or hoops: the stills show few kits."""
+    patch, _ = cut_out(image, box)
+    rows, columns = np.indices(patch.shape[:2])
+    pixels = patch.astype(np.float32)
+    grass = np.median(np.r_[pixels[:, 0], pixels[:, -1]], 0)
+    body = np.clip(np.abs(pixels - grass).sum(2) / 40 - 0.8, 0, 1)[..., None]
+    down = (rows + max(box[1], 0) - box[1]) / (box[3] - box[1])
+    colours = rng.choice([15, 50, 130, 220, 245], (3, 3)).astype(np.float32)
+    plain = rng.random(3) < 0.35
+    colours[plain] = rng.choice([25, 240], (plain.sum(), 1))
+    pattern = (columns, rows, rows * 0, rows * 0)[rng.integers(4)] // max(2, len(patch) // 18) % 2
+    cloth = colours[np.where(down < 0.48, pattern, 2)]
+    light = pixels.mean(2, keepdims=True)
+    cloth *= np.clip(light / (np.sum(light * body) / (body.sum() + 1) + 1), 0.6, 1.2)
+    body *= ((down > 0.15) & (down < 0.66))[..., None]
+    patch[:] = (pixels + body * (cloth - pixels)).clip(0, 255)
 
 
 def add_caption(image: Array, rng: np.random.Generator, tallest_px: int) -> Array:

@@ -9,15 +9,14 @@ from torch import Tensor
 from torch.nn import functional
 
 from cvkit.arrays import Array
-from cvkit.train.augment import add_caption, log_uniform, rebroadcast, streak
-from cvkit.train.stills import Still, sampling_chances
+from cvkit.train.augment import add_caption, change_kit, cut_out, log_uniform, rebroadcast, streak
+from cvkit.train.stills import KINDS, Still, sampling_chances
 from cvkit.vision.detection import BALL_BOX, BOX_UNIT_PX, HEAT, PERSON_BOX, ROLE, ROLES, STRIDE
 
 CROP_PX = 160
 BALL = len(ROLES)
 UNSURE = BALL + 1  # a box inside which nothing is taught
 DECOY = BALL + 2  # background that has passed for a ball, and so is worth showing often
-KINDS = (*ROLES, "ball", "unsure", "decoy")
 
 
 class Crops:
@@ -37,7 +36,7 @@ class Crops:
         seen = np.flatnonzero((kinds < BALL) & (boxes[:, 2:] > 8).all(1) & (boxes[:, :2] < CROP_PX - 8).all(1))
         for box in boxes[seen]:
             if rng.random() < 0.35:
-                _change_kit(image, box, rng)
+                change_kit(image, box, rng)
         if len(seen) and self.people and rng.random() < 0.35:
             boxes, kinds = np.vstack([boxes, self._paste_person(image, boxes[rng.choice(seen)], rng)]), np.r_[kinds, 0]
         if len(seen) and self.balls and rng.random() < 0.25:
@@ -46,15 +45,15 @@ class Crops:
             _paste_spot(image, boxes[rng.choice(seen)], rng)
         if rng.random() < 0.2:
             hidden = add_caption(image, rng, tallest_px=50)
-            kinds = np.where([_cut(hidden, box)[0].mean() > 0.3 for box in boxes], UNSURE, kinds)
+            kinds = np.where([cut_out(hidden, box)[0].mean() > 0.3 for box in boxes], UNSURE, kinds)
         return rebroadcast(image, rng), *_targets(boxes, kinds)
 
     def _paste_person(self, image: Array, other: Array, rng: np.random.Generator) -> Array:
         """Stand a player just in front of `other`, as in a duel."""
         still, thing = self.people[rng.integers(len(self.people))]
-        patch, corner = _cut(still.image, thing["box"])
+        patch, corner = cut_out(still.image, thing["box"])
         patch = patch.copy()
-        _change_kit(patch, np.array([0, 0, *patch.shape[1::-1]]), rng)
+        change_kit(patch, np.array([0, 0, *patch.shape[1::-1]]), rng)
         mask = cv2.fillPoly(np.zeros(patch.shape[:2], np.float32), [(thing["outline"] - corner).astype(np.int32)], 1)
         height = (other[3] - other[1]) * rng.uniform(0.92, 1.12)
         size = np.array([patch.shape[1] / patch.shape[0], 1]) * height
@@ -63,20 +62,13 @@ class Crops:
 
     def _paste_ball(self, image: Array, near: Array, rng: np.random.Generator) -> Array:
         still, thing = self.balls[rng.integers(len(self.balls))]
-        patch = cv2.resize(_cut(still.image, thing["box"])[0], (16, 16))
+        patch = cv2.resize(cut_out(still.image, thing["box"])[0], (16, 16))
         mask = cv2.circle(np.zeros((16, 16), np.float32), (8, 8), 6, 1, -1)
         height = near[3] - near[1]
         at_feet = np.array([(near[0] + near[2]) / 2, near[3]]) + height * rng.normal((0, -0.05), (0.35, 0.1))
         centre = at_feet if rng.random() < 0.5 else rng.uniform(0, CROP_PX, 2)
         blur = streak(rng, int(rng.uniform(3, 12)), 0.8) if rng.random() < 0.4 else None
         return _paste(image, patch, mask, centre, np.full(2, height * rng.uniform(0.16, 0.22)), blur)
-
-
-def _cut(image: Array, box: Sequence[float] | Array) -> tuple[Array, Array]:
-    """Return a view of a box's pixels, and its top left corner."""
-    height, width = image.shape[:2]
-    x1, y1 = np.clip(box[:2], 0, (width - 2, height - 2)).astype(int)
-    return image[y1 : max(int(box[3]) + 1, y1 + 2), x1 : max(int(box[2]) + 1, x1 + 2)], np.array([x1, y1])
 
 
 def _paste(image: Array, patch: Array, mask: Array, centre: Array, size: Array, blur: Array | None = None) -> Array:
@@ -127,25 +119,6 @@ def _crop(still: Still, rng: np.random.Generator) -> tuple[Array, Array, Array]:
     image = cv2.warpAffine(still.image, np.c_[np.diag(scales), shift + (scales - 1) / 2], (CROP_PX, CROP_PX))
     corners = boxes.reshape(-1, 2, 2) * scales + shift
     return image, np.c_[corners.min(1), corners.max(1)][kinds != DECOY], kinds[kinds != DECOY]
-
-
-def _change_kit(image: Array, box: Array, rng: np.random.Generator) -> None:
-    """Recolour the shirt and the shorts, perhaps in stripes or hoops: the stills show few kits."""
-    patch, _ = _cut(image, box)
-    rows, columns = np.indices(patch.shape[:2])
-    pixels = patch.astype(np.float32)
-    grass = np.median(np.r_[pixels[:, 0], pixels[:, -1]], 0)
-    body = np.clip(np.abs(pixels - grass).sum(2) / 40 - 0.8, 0, 1)[..., None]
-    down = (rows + max(box[1], 0) - box[1]) / (box[3] - box[1])
-    colours = rng.choice([15, 50, 130, 220, 245], (3, 3)).astype(np.float32)
-    plain = rng.random(3) < 0.35
-    colours[plain] = rng.choice([25, 240], (plain.sum(), 1))
-    pattern = (columns, rows, rows * 0, rows * 0)[rng.integers(4)] // max(2, len(patch) // 18) % 2
-    cloth = colours[np.where(down < 0.48, pattern, 2)]
-    light = pixels.mean(2, keepdims=True)
-    cloth *= np.clip(light / (np.sum(light * body) / (body.sum() + 1) + 1), 0.6, 1.2)
-    body *= ((down > 0.15) & (down < 0.66))[..., None]
-    patch[:] = (pixels + body * (cloth - pixels)).clip(0, 255)
 
 
 def _targets(boxes: Array, kinds: Array) -> tuple[Array, ...]:

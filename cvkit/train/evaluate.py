@@ -13,10 +13,11 @@ from cvkit.camera import PARAMETERS, ground
 from cvkit.errors import CvkitError
 from cvkit.pitch import Pitch
 from cvkit.train.landmarks import landmarks, with_cameras
-from cvkit.train.stills import Still, read_stills
+from cvkit.train.stills import Still, read_stills, tight_box
 from cvkit.vision.calibration import find_camera
 from cvkit.vision.detection import CONFIDENT, ROLES, Detections, Detector, overlaps
 from cvkit.vision.markings import PitchReader
+from cvkit.vision.refining import Refiner
 
 _SAME_PERSON_IOU = 0.5
 _SAME_BALL_PX = 12
@@ -27,7 +28,7 @@ def evaluate(model: str, data: Sequence[Path], matches: Collection[str], weights
     stills = [still for still in read_stills(data, model) if "all" in matches or still.match in matches]
     if not stills:
         raise CvkitError(f"No still is from the matches {', '.join(matches)}: name others with --match.")
-    return pd.DataFrame(_detector(stills, weights) if model == "detector" else _camera(stills, weights))
+    return pd.DataFrame({"detector": _detector, "refiner": _refiner, "camera": _camera}[model](stills, weights))
 
 
 def _boxes(still: Still, roles: Collection[str]) -> tuple[Array, Array]:
@@ -55,13 +56,9 @@ def _detection_figures(stills: Sequence[Still], detections: Sequence[Detections]
     count: Counter[str] = Counter()
     for still, found in zip(stills, detections, strict=True):
         (truth, roles), sure = _boxes(still, ROLES), found.people[:, 4] >= CONFIDENT
-        iou = overlaps(truth, found.people[sure])
-        rows, columns = linear_sum_assignment(iou, maximize=True)
-        same = iou[rows, columns] >= _SAME_PERSON_IOU
-        guessed = np.array(ROLES)[found.roles[sure][columns[same]].argmax(1)]
-        count.update(
-            labelled=len(truth), found=sure.sum(), matched=same.sum(), role=(guessed == roles[rows[same]]).sum()
-        )
+        rows, columns = _matched(truth, found.people[sure])
+        guessed = np.array(ROLES)[found.roles[sure][columns].argmax(1)]
+        count.update(labelled=len(truth), found=sure.sum(), matched=len(rows), role=(guessed == roles[rows]).sum())
         if len(balls := _boxes(still, ["ball"])[0]):
             offsets = (found.balls[:1, None, :4] - balls).reshape(-1, 2, 2).mean(1)
             count.update(balls=1, ball=int((np.hypot(*offsets.T) <= _SAME_BALL_PX).any()))
@@ -74,6 +71,35 @@ def _detection_figures(stills: Sequence[Still], detections: Sequence[Detections]
     return {"stills": len(stills)} | {
         name: count[part] / (count[whole] or np.nan) for name, (part, whole) in shares.items()
     }
+
+
+def _refiner(stills: Sequence[Still], weights: Path | None) -> dict[str, dict[str, float]]:
+    """The baseline leaves the detector's boxes as they are."""
+    detector, refiner = Detector(weights), Refiner(weights)
+    triples = []
+    for still in stills:
+        people = [tight_box(still, thing)[0] for thing in still.label["objects"] if thing["role"] in ROLES]
+        truth, rough = np.reshape(people, (-1, 4)), detector(still.image).people[:, :4]
+        rows, columns = _matched(truth, rough)
+        triples.append([truth[rows], refiner(still.image, rough[columns]), rough[columns]])
+    truth, refined, rough = np.concatenate(triples, 1)
+
+    def figures(boxes: Array) -> dict[str, float]:
+        misses = (boxes - truth) / (truth[:, 3:] - truth[:, 1:2])
+        return {
+            "people": len(truth),
+            "mean IoU": float(np.mean([overlaps(a[None], b[None]) for a, b in zip(boxes, truth, strict=True)])),
+            "scatter of the sides, % of height": float(100 * np.abs(misses - np.median(misses, 0)).mean()),
+        }
+
+    return {"model": figures(refined), "baseline": figures(rough)}
+
+
+def _matched(truth: Array, found: Array) -> tuple[Array, Array]:
+    iou = overlaps(truth, found)
+    rows, columns = linear_sum_assignment(iou, maximize=True)
+    same = iou[rows, columns] >= _SAME_PERSON_IOU
+    return rows[same], columns[same]
 
 
 def _camera(stills: Sequence[Still], weights: Path | None) -> dict[str, dict[str, float]]:

@@ -6,6 +6,7 @@ import time
 import warnings
 from collections.abc import Callable
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 import onnx
@@ -85,7 +86,7 @@ def _checkpoint(net: nn.Module, stem: Path) -> None:
 
 
 def export(net: nn.Module, shape: tuple[int, ...], stem: Path) -> None:
-    """Write the ONNX file, for pictures of any size."""
+    """Write the ONNX file, in which the input's `free_axes` may have any length."""
     path = stem.with_suffix(".onnx")
     with warnings.catch_warnings(action="ignore"):  # the tracing exporter is deprecated, but writes no source paths
         torch.onnx.export(
@@ -93,7 +94,7 @@ def export(net: nn.Module, shape: tuple[int, ...], stem: Path) -> None:
             (torch.zeros(1, *shape, dtype=torch.uint8),),
             path,
             input_names=["image"],
-            dynamic_axes={"image": {1: "height", 2: "width"}},
+            dynamic_axes={"image": {axis: f"axis{axis}" for axis in cast(tuple[int, ...], net.free_axes)}},
             dynamo=False,
         )
     model = onnx.load(path)

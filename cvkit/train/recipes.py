@@ -10,8 +10,9 @@ from torch import nn
 from cvkit.errors import CvkitError
 from cvkit.nets.detector import DetectorNet
 from cvkit.nets.pitch import PitchNet
+from cvkit.nets.refiner import RefinerNet
 from cvkit.nets.runtime import SHIPPED_WEIGHTS
-from cvkit.train import detector, pitch
+from cvkit.train import detector, pitch, refiner
 from cvkit.train.loop import Example, Loss, fit
 from cvkit.train.stills import Still, read_stills
 
@@ -27,6 +28,7 @@ class Recipe:
 
 RECIPES = {
     "detector": Recipe(DetectorNet, detector.Crops, detector.loss, batch=32, rate=2e-3),
+    "refiner": Recipe(RefinerNet, refiner.RoughBoxes, refiner.loss, batch=128, rate=3e-3),
     "camera": Recipe(PitchNet, pitch.Views, pitch.loss, batch=8, rate=1.5e-3),
 }
 
@@ -42,12 +44,12 @@ def train(
     seed: int,
     compiled: bool,
 ) -> Path:
-    """Return the ONNX file. `start` is "shipped", "imagenet", or a folder of weights."""
+    """Return the ONNX file. `start` is "shipped", "scratch", or a folder of weights."""
     recipe, stem = RECIPES[model], output / model
     stills = [still for still in read_stills(data, model) if still.match not in hold_out]
     checkpoint = (
         None
-        if start == "imagenet"
+        if start == "scratch"
         else (SHIPPED_WEIGHTS if start == "shipped" else Path(start)) / f"{model}.safetensors"
     )
     if checkpoint and not checkpoint.is_file():

@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +12,15 @@ import cv2
 import numpy as np
 
 from cvkit.arrays import Array
+from cvkit.camera import PARAMETERS
 from cvkit.errors import CvkitError
+from cvkit.vision.detection import ROLES
+
+KINDS = (*ROLES, "ball", "unsure", "decoy")
 
 # The matches of the public stills that the shipped weights never saw.
 TEST_MATCHES = ("08fd33", "744b27")
-_NEEDS = {"detector": ("objects",), "camera": ("metres", "camera")}
+_NEEDS = {"detector": ("objects",), "refiner": ("objects",), "camera": ("metres", "camera")}
 
 
 @dataclass
@@ -28,11 +32,16 @@ class Still:
     def match(self) -> str:
         return str(self.label["match"])
 
-    @cached_property
+    @property
     def image(self) -> Array:
-        if (image := cv2.imread(str(self.path))) is None:
-            raise CvkitError(f"{self.path} is in labels.json, but is not a readable image.")
-        return image
+        return _decoded(self.path)
+
+
+@lru_cache(maxsize=2200)  # about 7 GB: the public and rendered stills fit, and a larger set still trains
+def _decoded(path: Path) -> Array:
+    if (image := cv2.imread(str(path))) is None:
+        raise CvkitError(f"{path} is in labels.json, but is not a readable image.")
+    return image
 
 
 def read_stills(folders: Sequence[Path], model: str) -> list[Still]:
@@ -44,14 +53,33 @@ def read_stills(folders: Sequence[Path], model: str) -> list[Still]:
             labels = json.loads(file.read_bytes())
         except (OSError, ValueError) as error:
             raise CvkitError(f"Cannot read {file}: {error}.") from error
-        if not isinstance(labels, list) or not all(_is_label(label, needs) for label in labels):
-            raise CvkitError(f"{file} must be a list of entries, each with image, match and {' or '.join(needs)}.")
+        for number, label in enumerate(labels if isinstance(labels, list) else [None], 1):
+            if not _is_label(label, needs):
+                raise CvkitError(f"Entry {number} of {file} needs image, match and well-formed {' or '.join(needs)}.")
         stills += [Still(folder / label["image"], label) for label in labels]
     return stills
 
 
-def _is_label(label: object, needs: Collection[str]) -> bool:
-    return isinstance(label, dict) and {"image", "match"} <= label.keys() and any(key in label for key in needs)
+def _is_label(label: Any, needs: Collection[str]) -> bool:
+    try:
+        things = label.get("objects", [])
+        return (
+            isinstance(label["image"], str)
+            and "match" in label
+            and any(key in label for key in needs)
+            and all(thing["role"] in KINDS and np.array(thing["box"], float).shape == (4,) for thing in things)
+            and np.array(label.get("metres", []), float).shape == np.array(label.get("pixels", []), float).shape
+            and len(label.get("camera", [0] * PARAMETERS)) == PARAMETERS
+        )
+    except (AttributeError, KeyError, TypeError, ValueError):
+        return False
+
+
+def tight_box(still: Still, thing: dict[str, Any]) -> tuple[Array, bool]:
+    """Return a person's box, and whether it is known to touch him on all sides."""
+    if "outline" in thing:
+        return np.r_[np.min(thing["outline"], 0), np.max(thing["outline"], 0) + 1].astype(float), True
+    return np.array(thing["box"], float), bool(still.label.get("exact"))
 
 
 def sampling_chances(stills: Sequence[Still]) -> Array:

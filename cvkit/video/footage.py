@@ -43,7 +43,7 @@ class Footage:
     ) -> Iterator[Frame]:
         """Yield the frames, tell `report` of each, and pass the sound that goes with them to `hear`."""
         self.offsets, index, next_s = [], 0, 0.0
-        for source in self.sources:
+        for number, source in enumerate(self.sources):
             offset_s = next_s
             self.offsets.append((index, offset_s))
             for own_s, frame in source.read(sound=hear is not None):
@@ -51,7 +51,7 @@ class Footage:
                 wanted = self.start_s <= time_s < self.end_s
                 if isinstance(frame, av.VideoFrame):
                     if wanted:
-                        timed = Frame(index, time_s, frame)
+                        timed = Frame(index, time_s, frame, number)
                         if report:
                             report(timed)
                         yield timed

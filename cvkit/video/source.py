@@ -29,6 +29,7 @@ class Frame:
     index: int
     time_s: float
     picture: av.VideoFrame
+    source: int  # which input it is from
 
 
 class Converter:

@@ -97,7 +97,7 @@ def _best_path(times: Array, places: Array, gain: Array) -> tuple[Array, Array]:
             total[now] = np.maximum(total[now], linked.max(1))
         total[now] += gain[now]
         if total[now].max() > best_total:
-            best, best_total = start + int(total[now].argmax()), total[now].max()
+            best, best_total = int(start + total[now].argmax()), total[now].max()
     path = []
     while best >= 0:
         path.append(best)

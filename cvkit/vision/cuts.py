@@ -12,7 +12,7 @@ from cvkit.video.source import Converter, Frame
 
 THUMBNAIL = (32, 18)
 _NEIGHBOURS = 3  # frames either side: more than a run of repeated frames
-_LEAST_CHANGE = 9.0  # grey levels
+_LEAST_CHANGE = 7.0  # grey levels
 _STANDS_OUT = 2.5  # times the neighbours' change; a fast pan changes every frame alike
 
 
@@ -37,7 +37,8 @@ def find_cuts(frames: Iterator[Frame]) -> Iterator[Glance]:
         before, now = window[_NEIGHBOURS - 1], window[_NEIGHBOURS]
         if now:
             around = max((other.change for other in window if other and other is not now), default=0)
-            now.starts_shot = not before or now.change > max(_LEAST_CHANGE, _STANDS_OUT * around)
+            is_cut = now.change > max(_LEAST_CHANGE, _STANDS_OUT * around)
+            now.starts_shot = is_cut or not before or before.frame.source != now.frame.source
         if before:
             before.ends_shot = not now or now.starts_shot
             yield before

@@ -60,7 +60,7 @@ class Detector:
         top = max(0, round(len(image) - rows / scale))
         part = shrunk(image[top:], (width_px, min(rows, round((len(image) - top) * scale))))
         scales = np.array([scale, len(part) / (len(image) - top)] * 2)
-        (maps,) = self.model(cv2.copyMakeBorder(part, 0, rows - len(part), 0, 0, cv2.BORDER_CONSTANT))
+        ((maps,),) = self.model(cv2.copyMakeBorder(part, 0, rows - len(part), 0, 0, cv2.BORDER_CONSTANT)[None])
 
         def rows_of(boxes: Array, chances: Array) -> Array:
             return np.c_[(boxes / scales + (0, top, 0, top)).clip(0, image.shape[1::-1] * 2), chances]

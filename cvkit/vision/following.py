@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from cvkit.arrays import Array, stretches
-from cvkit.camera import MOUNT, PARAMETERS, PX, ground, screen_grid
+from cvkit.camera import AIM, MOUNT, PARAMETERS, PX, ground, screen_grid
 from cvkit.pitch import Pitch
 from cvkit.vision.calibration import CONVINCING, find_camera, line_pulls, settle, support
 from cvkit.vision.fitting import Flow, Pulls, carried, fit_together, landmark_pulls
@@ -61,20 +61,20 @@ def _best_start(sightings: dict[int, Sighting], pitch: Pitch) -> tuple[int, Arra
     # One picture can fit a wrong camera by luck. If none is convincing, several must agree.
     top = max((verdict.score for _, _, verdict in tries), default=0)
     good = [(index, camera) for index, camera, verdict in tries if verdict.score > top - 0.3]
-    if top < CONVINCING and len(good) < len(richest) / 3:
-        return None
-    if not good:
+    if not good or (top < CONVINCING and len(good) < len(richest) / 3):
         return None
     mount = np.median([camera[MOUNT] for _, camera in good], 0)
     seen = {place: sightings[index] for place, (index, _) in enumerate(good)}
-    cameras = np.array([
-        settle(np.r_[camera[:4], mount], seen[place], pitch, _held(camera, seen[place].aspect, pitch, 10), (40, 20, 10), True)
-        for place, (_, camera) in enumerate(good)
-    ])  # fmt: skip
+    cameras = np.array([_remounted(camera, mount, sightings[index], pitch) for index, camera in good])
     for sigma_px in (6, 4, 3, 2, 1.5):
         cameras = fit_together(cameras, partial(_evidence, seen, pitch, sigma_px), 1)
     best = max(seen, key=lambda place: support(cameras[place], seen[place], pitch).score)
     return good[best][0], cameras[best]
+
+
+def _remounted(camera: Array, mount: Array, sighting: Sighting, pitch: Pitch) -> Array:
+    held = _held(camera, sighting.aspect, pitch, 10)
+    return settle(np.r_[camera[AIM], mount], sighting, pitch, held, (40, 20, 10), mounted=True)
 
 
 def _corrected(camera: Array, sighting: Sighting, pitch: Pitch) -> Array:

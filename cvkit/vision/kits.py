@@ -37,6 +37,11 @@ def _pixels(image: Array, x: Array, y: Array) -> Array:
     )
 
 
+def lit_grass(kits: Array) -> Array:
+    """Return the grass's colour in the light, where part of the pitch may be in shadow."""
+    return np.quantile(kits[:, GRASS], 0.8, axis=0)
+
+
 def in_even_light(kits: Array, grass: Array) -> Array:
     """Return the shirt, shorts and socks (n, 3, 3) as they would look where the grass is `grass`."""
     gain = (grass.sum() + 20) / (kits[:, GRASS].sum(1) + 20)

@@ -37,7 +37,7 @@ class PitchReader:
 
     def __call__(self, image: Array) -> Sighting:
         aspect = image.shape[0] / image.shape[1]
-        markings, places = self.model(shrunk(image, INPUT))
+        (markings,), (places,) = self.model(shrunk(image, INPUT)[None])
         on_pitch = places[3] > 0
         cells = screen_grid(places.shape[2], places.shape[1], aspect)
         rough = np.c_[

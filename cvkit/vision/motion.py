@@ -14,8 +14,9 @@ _WIDTH_PX = 640
 _CELL_PX = 40  # one feature per cell, so that captions and players are outvoted
 _FEWEST_AGREEING = 12
 _STILL_PX, _AGREES_PX = 0.3, 0.8
-_MEMORY = 4  # pictures back, to see a dissolve that is too slow to show between two
+_MEMORY = 5  # pictures back, to see a dissolve that is too slow to show between two
 _CHANGED_LEVELS, _CHANGED_SHARE = 18, 0.3
+_LEAST_LIKENESS = 0.36  # a correlation; unbroken play stays above 0.45
 
 
 class SceneryFollower:
@@ -72,15 +73,20 @@ class SceneryFollower:
             motion[:] = quarter @ self._motion @ np.linalg.inv(quarter) @ motion
         oldest, motion = self._earlier[0]
         moved = cv2.warpPerspective(oldest, motion, small.shape[::-1], small.copy(), borderMode=cv2.BORDER_TRANSPARENT)
-        return bool(np.mean(cv2.absdiff(moved, small) > _CHANGED_LEVELS) > _CHANGED_SHARE)
+        is_covered = np.mean(cv2.absdiff(moved, small) > _CHANGED_LEVELS) > _CHANGED_SHARE
+        # Two views of grass differ little in level, but their fine detail has nothing in common.
+        before, now = (
+            np.tanh((each - cv2.blur(each.astype(np.float32), (13, 13))) / 3).ravel() for each in (moved, small)
+        )
+        return bool(is_covered or before @ now < _LEAST_LIKENESS * np.sqrt(before @ before * (now @ now)))
 
 
 def _features(grey: Array) -> Array:
     """Return the best corner (n, 2) of each cell that has one."""
     strength, cell = cv2.cornerMinEigenVal(cv2.pyrDown(grey), 5), _CELL_PX // 2
     rows, columns = strength.shape[0] // cell, strength.shape[1] // cell
-    cells = strength[: rows * cell, : columns * cell].reshape(rows, cell, columns, cell).swapaxes(1, 2)
-    cells = cells.reshape(rows * columns, cell * cell)
+    tiles = strength[: rows * cell, : columns * cell].reshape(rows, cell, columns, cell).swapaxes(1, 2)
+    cells = tiles.reshape(rows * columns, cell * cell)
     (row, column), (y, x) = np.divmod(np.arange(len(cells)), columns), np.divmod(cells.argmax(1), cell)
     return (2 * np.c_[column * cell + x, row * cell + y]).astype(np.float32)[cells.max(1, initial=0) > 4e-6]
 

@@ -29,7 +29,7 @@ def _scan(grey: Array, where: Array) -> Array:
     """Walk down some of the columns. Return the x, y and contrast of each ridge."""
     step = SCAN_EVERY_PX
     width = grey.shape[1] // step * step
-    columns = np.mean([grey[:, offset:width:step] for offset in (3, 4, 5)], 0, np.float32)
+    columns = np.array([grey[:, offset:width:step] for offset in (3, 4, 5)], np.float32).mean(0)
     ridge = np.zeros_like(columns)
     for blur, reach in _WIDTHS_PX:
         smooth = cv2.GaussianBlur(columns, (1, 0), 0, sigmaY=blur)

@@ -7,15 +7,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from cvkit.arrays import Array
 from cvkit.pitch import Pitch
 from cvkit.vision.ball import BallPath, find_ball
+from cvkit.vision.detection import CONFIDENT
 from cvkit.vision.following import follow_camera
-from cvkit.vision.motion import steadying
+from cvkit.vision.motion import steadied, steadying
 from cvkit.vision.tracking import Track, track_people
 from cvkit.vision.watching import Sample, flows
 
+_FEWEST_WITNESSES = 6
 _SHORTEST_S = 0.5  # anything shorter is part of a transition
 
 
@@ -32,12 +35,22 @@ class Passage:
 def unbroken(samples: Iterator[Sample]) -> Iterator[list[Sample]]:
     group: list[Sample] = []
     for sample in samples:
-        if group and sample.flow is None:
+        if group and (sample.flow is None or _everyone_jumped(group[-1], sample)):
             yield group
             group = []
         group.append(sample)
     if group:
         yield group
+
+
+def _everyone_jumped(before: Sample, now: Sample) -> bool:
+    """An edit between two moments of one camera hardly changes the picture, except for the people."""
+    people = now.people[now.people[:, 4] >= CONFIDENT, :4]
+    if min(len(people), len(before.people)) < _FEWEST_WITNESSES:
+        return False
+    moved = steadied(people, steadying(flows([before, now]))[1:])
+    apart = cdist(moved[:, :2] + moved[:, 2:], before.people[:, :2] + before.people[:, 2:4]) / 2
+    return bool(np.mean(apart.min(1) < 0.5 * (moved[:, 3] - moved[:, 1])) < 0.35)
 
 
 def wide_passage(samples: Sequence[Sample], aspect: float, pitch: Pitch, brief_footage: bool) -> Passage | None:

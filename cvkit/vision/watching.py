@@ -14,6 +14,7 @@ from cvkit.vision.cuts import Glance
 from cvkit.vision.detection import Detections, Detector, best_width
 from cvkit.vision.kits import GRASS, measure_kits
 from cvkit.vision.markings import PitchReader, Sighting
+from cvkit.vision.models import Models
 from cvkit.vision.motion import FLOW_POINTS, SceneryFollower
 
 SAMPLE_EVERY_S = 0.075  # 10 to 12.5 a second, at the usual frame rates
@@ -58,8 +59,9 @@ def grass_mask(thumbnail: Array) -> Array:
     return cv2.inRange(cv2.cvtColor(thumbnail, cv2.COLOR_BGR2HSV), *_GRASS_HSV) > 0
 
 
-def watch(glances: Iterator[Glance], size: Size, detector: Detector, reader: PitchReader) -> Iterator[Sample]:
-    return ahead(_find_people(ahead(_read_scenery(glances, size, reader)), detector), depth=400)
+def watch(glances: Iterator[Glance], size: Size, models: Models) -> Iterator[Sample]:
+    """The scenery and the people each get a thread, and run on while the caller works out a passage."""
+    return ahead(_find_people(ahead(_read_scenery(glances, size, models.reader)), models), depth=400)
 
 
 def _read_scenery(
@@ -90,27 +92,31 @@ def _read_scenery(
         yield sample, image, float(np.argmax(grass.mean(1) > 0.06) / len(grass))
 
 
-def _find_people(scenes: Iterator[tuple[Sample, Array | None, float]], detector: Detector) -> Iterator[Sample]:
-    person_px, wide = None, False
+def _find_people(scenes: Iterator[tuple[Sample, Array | None, float]], models: Models) -> Iterator[Sample]:
+    """While a passage shows nobody small, look only now and then."""
+    person_px: float | None = None
+    worth_looking = False
     for sample, image, grass_from in scenes:
         if sample.flow is None:
-            person_px, wide = None, True
-        if image is not None and sample.grass >= _WIDE_GRASS and (wide or sample.sighting):
-            height, width = image.shape[:2]
-            if person_px is None:
-                found = detector(image) if sample.sighting else detector.look(image, 1152)
-            else:
-                top_px = grass_from * height - 1.3 * person_px
-                found = detector.look(image, best_width(width, person_px, _WIDEST_DETECTION_PX), top_px)
+            person_px, worth_looking = None, True
+        if image is not None and sample.grass >= _WIDE_GRASS and (worth_looking or sample.sighting):
+            found = _detect(models.detector, image, person_px, grass_from)
+            found.people[:, :4] = models.refiner(image, found.people[:, :4])
             _note(sample, image, found)
-            if len(found.heights):
+            if worth_looking := len(found.heights) > 0:
                 typical_px = float(np.median(found.heights))
                 person_px = 0.8 * (person_px or typical_px) + 0.2 * typical_px
-                sample.looks_wide = _looks_wide(sample)
-            wide = len(found.heights) > 0 and typical_px < 1.3 * _TALLEST_IN_WIDE * width
+                worth_looking = typical_px < 1.3 * _TALLEST_IN_WIDE * image.shape[1]
         if image is not None and not sample.looks_wide and (sample.sighting or sample.flow is None):
-            sample.close_up = bool(len(detector.look(image, _CLOSE_UP_WIDTH_PX).people))
+            sample.close_up = len(models.detector.look(image, _CLOSE_UP_WIDTH_PX).people) > 0
         yield sample
+
+
+def _detect(detector: Detector, image: Array, person_px: float | None, grass_from: float) -> Detections:
+    if person_px is None:
+        return detector(image)
+    top_px = grass_from * len(image) - 1.3 * person_px
+    return detector.look(image, best_width(image.shape[1], person_px, _WIDEST_DETECTION_PX), top_px)
 
 
 def _looks_wide(sample: Sample) -> bool:
@@ -130,3 +136,4 @@ def _note(sample: Sample, image: Array, found: Detections) -> None:
     sample.on_grass = (
         grass_mask(sample.kits[None, :, GRASS].astype(np.uint8))[0] if len(sample.kits) else sample.on_grass
     )
+    sample.looks_wide = _looks_wide(sample)

@@ -1,0 +1,46 @@
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import cvkit
+from cvkit.video.encode import VideoWriter
+from cvkit.video.footage import Footage
+from cvkit.video.source import Converter
+
+
+@pytest.fixture(scope="session")
+def sample():
+    return Path(__file__).parents[1] / "samples" / "match.mp4"
+
+
+@pytest.fixture(scope="session")
+def match(sample, tmp_path_factory):
+    """The whole sample, run once."""
+    return cvkit.run(sample, tmp_path_factory.mktemp("run"), teams="Northwind:red,Halcyon:white")
+
+
+@pytest.fixture(scope="session")
+def pictures(sample):
+    """The sample's first two seconds, which are wide play."""
+    footage = Footage([sample], end_s=2)
+    return list(map(Converter(footage.size), footage.frames()))
+
+
+@pytest.fixture
+def write_video(tmp_path):
+    def write(images, name="clip.mp4", fps=25):
+        with VideoWriter(tmp_path / name, images[0].shape[1::-1], fps) as writer:
+            for number, image in enumerate(images):
+                writer.write(number / fps, np.ascontiguousarray(image))
+        return tmp_path / name
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def data():
+    if "CVKIT_DATA" not in os.environ:
+        pytest.skip("CVKIT_DATA does not name a folder of real footage")
+    return Path(os.environ["CVKIT_DATA"])

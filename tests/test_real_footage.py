@@ -1,0 +1,49 @@
+"""Real broadcasts, which cannot be shipped. CVKIT_DATA names their folder; see docs/development.md."""
+
+import os
+import runpy
+
+import pytest
+
+import cvkit
+from cvkit.train.evaluate import evaluate
+from cvkit.train.stills import TEST_MATCHES
+
+
+def run(data, name, folder):
+    return cvkit.run(data / "clips" / f"{name}.mp4", folder / name, video=False)
+
+
+def test_the_labelled_clips_score_as_documented(data, tmp_path):
+    if "CVKIT_SCORER" not in os.environ:
+        pytest.skip("CVKIT_SCORER does not name the clips' scorer")
+    for labels in (data / "clips").glob("*.json"):
+        run(data, labels.stem, tmp_path)
+    scores = runpy.run_path(os.environ["CVKIT_SCORER"])["score"](data / "clips", tmp_path).loc["ALL"]
+    assert scores[["precision", "recall", "team", "role"]].min() >= 0.98
+    assert scores.locked >= 0.97
+    assert scores.skew_deg <= 0.25
+    assert scores.too_fast <= 0.002
+    assert scores.ids_per_person <= 1.5
+
+
+@pytest.mark.parametrize("name", ["tackle-close-up", "foul-0-replay", "foul-2-replay", "foul-3-replay"])
+def test_close_ups_give_no_positions(data, tmp_path, name):
+    match = run(data, name, tmp_path)
+    assert match.tracking.empty
+    assert cvkit.load(match.folder).frames.homography.isna().all()
+
+
+@pytest.mark.parametrize("name", ["foul-0-live", "foul-2-live", "foul-3-live", "spain-letterboxed"])
+def test_small_and_letterboxed_pictures_are_calibrated(data, tmp_path, name):
+    assert run(data, name, tmp_path).info["coverage"]["calibrated"] >= 0.9
+
+
+def test_a_camera_at_pitch_level_is_not_taken_for_wide_play(data, tmp_path):
+    frames = run(data, "krasnodar-cuts", tmp_path).frames
+    assert frames.frame[frames["view"] == "wide"].min() == 208
+
+
+def test_the_networks_score_as_documented_on_matches_that_they_never_saw(data):
+    assert evaluate("camera", [data / "pitch"], TEST_MATCHES, None).model["median landmark error, m"] <= 0.45
+    assert evaluate("detector", [data / "players"], TEST_MATCHES, None).model["ball within 12 px"] >= 0.75
