@@ -39,7 +39,7 @@ class RoughBoxes:
             change_kit(image, sides + np.tile(_HALF, 2), rng)
         if rng.random() < 0.5:
             image, sides = image[:, ::-1].copy(), sides[[2, 1, 0, 3]] * (-1, 1, -1, 1)
-        return rebroadcast(image, rng, strength=0.6), as_output(sides), np.float32([is_tight])
+        return rebroadcast(image, rng, strength=0.6), as_output(sides), np.array([is_tight], np.float32)
 
 
 def loss(found: Tensor, sides: Tensor, is_tight: Tensor) -> dict[str, Tensor]:

@@ -13,11 +13,12 @@ from cvkit.vision.motion import steadied
 from cvkit.vision.watching import Sample
 
 # A path earns the log of each candidate's confidence over this one, and pays for what follows.
-_BREAK_EVEN = 0.14
-_NEW_PATH = 3.0  # to start somewhere new: several faint candidates in a row are needed to pay it
+_BREAK_EVEN = 0.17
+_NEW_PATH = 4.0  # to start somewhere new: several faint candidates in a row are needed to pay it
 _LONGEST_GAP_S = 1.0
 _USUAL_SPEED, _TOP_SPEED = 14.0, 40.0  # m/s
 _ON_BODY, _OFF_PITCH = 0.7, 0.5
+_AMONG_FEET, _CLEAR = 0.2, 0.45  # the most that it earns, and the confidence past which it earns more
 _AT_REST = 0.1  # about what a step costs
 _UNMISTAKABLE = 0.6  # confidence
 
@@ -47,8 +48,14 @@ def find_ball(samples: Sequence[Sample], cameras: Array, steady: Array, pitch: P
     on_spot = (
         np.linalg.norm(project(cameras[at], pitch.spots) - centres[:, None], axis=2) < 0.35 * metre / steady[at, :1]
     ).any(1)
-    on_body = np.concatenate([_on_a_body(sample) for sample in samples])
-    gain = np.log(confidence / _BREAK_EVEN) - _ON_BODY * on_body - _OFF_PITCH * off_pitch
+    down = np.concatenate([_down_a_body(sample) for sample in samples])
+    gain = np.log(confidence / _BREAK_EVEN) - _ON_BODY * (down < 0.7) - _OFF_PITCH * off_pitch
+    # A boot is there in every sample, so one among the feet earns its keep only if it is very clear.
+    gain = np.where(
+        np.isfinite(down) & (len(samples) > 1),
+        np.minimum(gain, _AMONG_FEET + 3 * np.maximum(confidence - _CLEAR, 0)),
+        gain,
+    )
     still, on_glass = _stays(places / 0.3, times), _stays(centres / (1.2 * PX), times)
     # Spots, corners of lines and litter lie still too, so a ball at rest counts mostly through the
     # kick that it comes from or leads to.
@@ -63,11 +70,13 @@ def find_ball(samples: Sequence[Sample], cameras: Array, steady: Array, pitch: P
     return BallPath(at[chosen], boxes[chosen], confidence[chosen], follows[: len(chosen)])
 
 
-def _on_a_body(sample: Sample) -> Array:
-    """Heads, gloves and white shorts look like balls."""
+def _down_a_body(sample: Sample) -> Array:
+    """Return how far down a person's box each candidate is, from 0 to 1; infinite if it is in none."""
     x, y = (sample.balls[:, :2] + sample.balls[:, 2:4]).T[..., None] / 2
     x1, y1, x2, y2, _ = sample.people.T
-    return ((x > x1) & (x < x2) & (y > y1) & (y < y2 - 0.3 * (y2 - y1))).any(1)
+    reach = 0.04 * (y2 - y1)
+    inside = (x > x1 - reach) & (x < x2 + reach) & (y > y1 - reach) & (y < y2 + reach)
+    return np.where(inside, (y - y1) / (y2 - y1), np.inf).min(1, initial=np.inf)
 
 
 def _stays(places: Array, times: Array) -> Array:

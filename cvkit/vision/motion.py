@@ -75,10 +75,13 @@ class SceneryFollower:
         moved = cv2.warpPerspective(oldest, motion, small.shape[::-1], small.copy(), borderMode=cv2.BORDER_TRANSPARENT)
         is_covered = np.mean(cv2.absdiff(moved, small) > _CHANGED_LEVELS) > _CHANGED_SHARE
         # Two views of grass differ little in level, but their fine detail has nothing in common.
-        before, now = (
-            np.tanh((each - cv2.blur(each.astype(np.float32), (13, 13))) / 3).ravel() for each in (moved, small)
-        )
+        before, now = _detail(moved), _detail(small)
         return bool(is_covered or before @ now < _LEAST_LIKENESS * np.sqrt(before @ before * (now @ now)))
+
+
+def _detail(grey: Array) -> Array:
+    """Squashed, so that faint mowing stripes count as much as bright players."""
+    return np.tanh((grey - cv2.blur(grey.astype(np.float32), (13, 13))) / 3).ravel()
 
 
 def _features(grey: Array) -> Array:
