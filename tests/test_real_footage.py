@@ -21,7 +21,7 @@ def test_the_labelled_clips_score_as_documented(data, tmp_path):
         run(data, labels.stem, tmp_path)
     scores = runpy.run_path(os.environ["CVKIT_SCORER"])["score"](data / "clips", tmp_path).loc["ALL"]
     assert scores[["precision", "recall", "team", "role"]].min() >= 0.98
-    assert scores.locked >= 0.97
+    assert scores.locked >= 0.84  # docs/accuracy.md says why a right camera cannot score much more
     assert scores.skew_deg <= 0.25
     assert scores.too_fast <= 0.002
     assert scores.ids_per_person <= 1.5
@@ -42,6 +42,13 @@ def test_small_and_letterboxed_pictures_are_calibrated(data, tmp_path, name):
 def test_a_camera_at_pitch_level_is_not_taken_for_wide_play(data, tmp_path):
     frames = run(data, "krasnodar-cuts", tmp_path).frames
     assert frames.frame[frames["view"] == "wide"].min() == 208
+
+
+def test_a_camera_behind_the_goal_gives_metres_only_when_it_is_the_main_one(data, tmp_path):
+    behind, side = (data / "clips" / f"{name}.mp4" for name in ("behind-goal", "napoli-liverpool-1"))
+    assert cvkit.run(behind, tmp_path / "alone", video=False, end=3).info["coverage"]["calibrated"] == 1
+    frames = cvkit.run([side, behind], tmp_path / "both", video=False, end=18).frames
+    assert frames.groupby("shot_id").homography.count().tolist() == [461, 0]
 
 
 def test_the_networks_score_as_documented_on_matches_that_they_never_saw(data):

@@ -23,8 +23,7 @@ _LONGEST_EXIT_S, _LONGEST_HIDDEN_S = 1.0, 3.0  # out of the picture, and behind 
 _STRAY_M = 0.6
 _BALL_RUN_OFF_M = 4.0
 _BALL_TOP_SPEED = 45.0  # m/s
-
-Rows = dict[str, object]
+_HOMOGRAPHY_BATCH = 32  # frames: each needs 200 kB while it is fitted
 
 
 class FullRate:
@@ -42,10 +41,9 @@ class FullRate:
         cameras = self.cameras[self.calibrated]
         values = np.c_[np.degrees(cameras[:, :ZOOM]), np.exp(cameras[:, ZOOM]) * self.size[0], cameras[:, MOUNT]]
         rows = pd.DataFrame(values, columns=CAMERA_COLUMNS)
-        return rows.assign(
-            frame=self.frames[self.calibrated],
-            homography=list(homographies(cameras, self.size, self.pitch).reshape(-1, 9)),
-        )
+        batches = np.array_split(cameras, 1 + len(cameras) // _HOMOGRAPHY_BATCH)
+        matrices = np.concatenate([homographies(batch, self.size, self.pitch) for batch in batches])
+        return rows.assign(frame=self.frames[self.calibrated], homography=list(matrices.reshape(-1, 9)))
 
     def tracking_rows(self, identities: Sequence[Identity], ids: Iterator[int]) -> Iterator[pd.DataFrame]:
         for track, identity in zip(self.passage.tracks, identities, strict=True):

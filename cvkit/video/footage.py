@@ -29,6 +29,10 @@ class Footage:
             raise CvkitError(f"--start is at {start_s:g} s, but the footage ends at {whole_s:.1f} s.")
         self.duration_s = min(whole_s, end_s) - start_s
 
+    @property
+    def faults(self) -> list[str]:
+        return [fault for source in self.sources for fault in source.faults]
+
     def described(self) -> dict[str, Any]:
         """Return what a run folder records of its source."""
         offsets = self.offsets + [(None, None)] * (len(self.sources) - len(self.offsets))

@@ -5,11 +5,13 @@ A passage is an unbroken stretch of one camera's view of grass. A cut, a wipe or
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
 from cvkit.arrays import Array
+from cvkit.camera import X
 from cvkit.pitch import Pitch
 from cvkit.vision.ball import BallPath, find_ball
 from cvkit.vision.detection import CONFIDENT
@@ -65,3 +67,14 @@ def wide_passage(samples: Sequence[Sample], aspect: float, pitch: Pitch, brief_f
     tracks = track_people(samples, cameras, steady, aspect, pitch)
     frames = np.array([sample.frame for sample in samples])
     return Passage(frames, times, cameras, steady, tracks, find_ball(samples, cameras, steady, pitch))
+
+
+def with_known_ends(passages: list[Passage], pitch: Pitch) -> list[Passage]:
+    """Both goals look alike from behind, so beside a main camera, one behind a goal gives no metres."""
+    cameras_x = [passage.cameras[:, X][~np.isnan(passage.cameras[:, X])] for passage in passages]
+    behind = [np.sum(x < -pitch.corner[0]) for x in cameras_x]
+    if 2 * sum(behind) < sum(map(len, cameras_x)):
+        for passage in compress(passages, behind):
+            for unknown in (passage.cameras, *(track.metres for track in passage.tracks)):
+                unknown[:] = np.nan
+    return passages

@@ -1,5 +1,7 @@
 """Find replays: what lies between two showings of one logo wipe, and slow motion."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.spatial.distance import cdist
 
@@ -11,10 +13,17 @@ _UNLIKE = 22.0  # mean grey levels between a wipe and the pictures around it
 _ALIKE = 0.3  # of that, between two showings
 _LEAST_DETAIL = 10.0  # a fade to black has none, and says nothing
 _REPLAY_S = (1.5, 60.0)
+_LONGEST_OPEN_S = 20.0
 
 
-def between_wipes(time_s: Array, middles: Array, grassy: Array) -> list[tuple[int, int]]:
-    """Return the first and last frame of each stretch between two showings of one wipe, in order.
+class Span(NamedTuple):
+    first: int  # frames, with the wipes included
+    last: int
+    is_closed: bool = True  # False if one end is the footage's own, and not a wipe
+
+
+def between_wipes(time_s: Array, middles: Array, grassy: Array) -> list[Span]:
+    """Return the stretches between two showings of one wipe, and those that the footage cuts short.
 
     `middles` (frames, h, w, 3) are thumbnails of the middle of the picture, where logos pass.
     Live play between two replays is such a stretch too: `choose_replays` tells them apart.
@@ -29,7 +38,7 @@ def between_wipes(time_s: Array, middles: Array, grassy: Array) -> list[tuple[in
         frames[middles[frames].std((1, 2)).mean(1) > _LEAST_DETAIL] for frames in (np.r_[part] for part in passing)
     ]
     flashes = [frames for frames in flashes if len(frames)]
-    spans = []
+    spans, wipes = [], []
     for number, first in enumerate(flashes):
         for second in flashes[number + 1 :]:
             if (apart_s := time_s[second[0]] - time_s[first[-1]]) > _REPLAY_S[1]:
@@ -40,17 +49,22 @@ def between_wipes(time_s: Array, middles: Array, grassy: Array) -> list[tuple[in
                 / np.minimum.outer(unlike[first], unlike[second])
             )
             if apart_s > _REPLAY_S[0] and ratios.min() < _ALIKE:
-                spans.append((int(first[0]), int(second[-1])))
+                spans.append(Span(int(first[0]), int(second[-1])))
+                wipes += [first, second]
                 break
+    if wipes and time_s[wipes[0][0]] - time_s[0] < _LONGEST_OPEN_S:
+        spans.insert(0, Span(0, int(wipes[0][-1]), is_closed=False))
+    if wipes and time_s[-1] - time_s[wipes[-1][-1]] < _LONGEST_OPEN_S:
+        spans.append(Span(int(wipes[-1][0]), len(time_s) - 1, is_closed=False))
     return spans
 
 
-def choose_replays(spans: list[tuple[int, int]], slowness: list[float]) -> list[tuple[int, int]]:
-    """A wipe opens a replay or closes one, never both. Use as many as can be, and then the slowest spans."""
-    best: list[tuple[float, list[tuple[int, int]]]] = [(0.0, [])]
+def choose_replays(spans: list[Span], slowness: list[float]) -> list[Span]:
+    """A wipe opens a replay or closes one, never both. Pair up as many as can be, and then take the slowest."""
+    best: list[tuple[float, list[Span]]] = [(0.0, [])]
     for span, slow in zip(spans, slowness, strict=True):
-        worth, chosen = max(option for option in best if not option[1] or option[1][-1][1] < span[0])
-        best.append((worth + 1 + 0.5 * slow, [*chosen, span]))
+        worth, chosen = max(option for option in best if not option[1] or option[1][-1].last < span.first)
+        best.append((worth + (1 if span.is_closed else 0.05) + 0.5 * slow, [*chosen, span]))
     return max(best)[1]
 
 

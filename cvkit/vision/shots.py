@@ -7,13 +7,15 @@ import numpy as np
 
 from cvkit.arrays import Array
 from cvkit.vision.cuts import Glance
+from cvkit.vision.detection import CONFIDENT
 from cvkit.vision.passages import Passage
 from cvkit.vision.replays import WIPE_THUMBNAIL, between_wipes, choose_replays, fresh_rate_hz
 from cvkit.vision.watching import Sample, grass_mask
 
-_CLOSE_UP_GRASS = 0.1  # of the picture
+_CLOSE_UP_SHARE = 0.1  # of the picture
+_SKIN = ((40, 137, 95), (235, 170, 125))  # Y, Cr, Cb
 _SLOW_MOTION_HZ = 17  # under the rate of any live camera
-_WALKING_PACE = 0.9  # body heights a second
+_LIVELY_PACE = 1.2  # body heights a second
 
 
 class Timeline:
@@ -22,7 +24,7 @@ class Timeline:
     def __init__(self) -> None:
         self._frames: list[tuple[int, float, float, bool, bool]] = []
         self._middles = bytearray()
-        self._looks: list[tuple[int, float, bool]] = []
+        self._looks: list[tuple[int, float, float]] = []
 
     def note_frames(self, glances: Iterator[Glance]) -> Iterator[Glance]:
         for glance in glances:
@@ -43,37 +45,41 @@ class Timeline:
 
     @property
     def shows_people_on_grass(self) -> bool:
-        return any(person and grass > _CLOSE_UP_GRASS / 2 for _, grass, person in self._looks)
+        return any(person > CONFIDENT and grass > _CLOSE_UP_SHARE / 2 for _, grass, person in self._looks)
 
     def shots(self, passages: Sequence[Passage]) -> dict[str, Array]:
         """Return each frame's `frame`, `time_s`, `shot_id` and `view`."""
         frame, time_s, change, cut, grassy = (np.array(column) for column in zip(*self._frames, strict=True))
         spans = [slice(passage.frames[0] - frame[0], passage.frames[-1] - frame[0] + 1) for passage in passages]
-        edges = [edge for span in spans for edge in (span.start, span.stop) if edge < len(frame)]
-        cut[edges] = True
-        shot_id = np.cumsum(cut) - 1
-
-        looks = np.array(self._looks).reshape(-1, 3)
-        looked = shot_id[looks[:, 0].astype(int) - frame[0]]
-        votes = np.where((looks[:, 1] > _CLOSE_UP_GRASS) | (looks[:, 2] > 0), 2, -1)
-        view = np.where(np.bincount(looked, votes, shot_id[-1] + 1) > 0, "closeup", "other")[shot_id]
+        cut[[edge for span in spans for edge in (span.start, span.stop) if edge < len(frame)]] = True
+        middles = np.frombuffer(self._middles, np.uint8).reshape(len(frame), *WIPE_THUMBNAIL[::-1], 3)
+        view = self._close_ups(np.cumsum(cut) - 1, middles, frame[0])
 
         rates = np.array([fresh_rate_hz(time_s[span], change[span]) for span in spans])
-        live_hz = np.nanmax(rates, initial=0)
-        for span, rate in zip(spans, rates, strict=True):
-            view[span] = "replay" if rate < min(_SLOW_MOTION_HZ, 0.7 * live_hz) else "wide"
-
-        middles = np.frombuffer(self._middles, np.uint8).reshape(len(frame), *WIPE_THUMBNAIL[::-1], 3)
-        wiped = between_wipes(time_s, middles, grassy)
+        repeats = rates < min(_SLOW_MOTION_HZ, 0.7 * np.nanmax(rates, initial=0))
         liveliness = np.zeros(len(frame))
-        for span, passage in zip(spans, passages, strict=True):
-            liveliness[span] = min(_pace(passage) / _WALKING_PACE, 1) * (view[span] == "wide")
-        for first, last in choose_replays(wiped, [1 - liveliness[first:last].mean() for first, last in wiped]):
-            view[first : last + 1] = "replay"
+        for span, passage, is_slowed in zip(spans, passages, repeats, strict=True):
+            view[span] = "replay" if is_slowed else "wide"
+            liveliness[span] = 0 if is_slowed else min(_pace(passage) / _LIVELY_PACE, 1)
+
+        wiped = between_wipes(time_s, middles, grassy)
+        for replay in choose_replays(wiped, [1 - liveliness[each.first : each.last].mean() for each in wiped]):
+            view[replay.first : replay.last + 1] = "replay"
         for span in spans:  # a passage is one or the other, even if it reaches a frame or two into a wipe
             view[span] = view[(span.start + span.stop) // 2]
         shot_id = np.cumsum(cut | np.r_[False, view[1:] != view[:-1]]) - 1
         return {"frame": frame, "time_s": time_s, "shot_id": shot_id, "view": view}
+
+    def _close_ups(self, shot_id: Array, middles: Array, first_frame: int) -> Array:
+        """Call a shot a close-up if a third of the looks at it found grass, a whole person or a face."""
+        frame, grass, person = np.reshape(self._looks, (-1, 3)).T
+        looked = frame.astype(int) - first_frame
+        skin = np.array(
+            [cv2.inRange(cv2.cvtColor(middles[at], cv2.COLOR_BGR2YCrCb), *_SKIN).mean() / 255 for at in looked]
+        )
+        votes = np.where((grass > _CLOSE_UP_SHARE) | (skin > _CLOSE_UP_SHARE) | (person > 0), 2, -1)
+        tally = np.bincount(shot_id[looked], votes, shot_id[-1] + 1)
+        return np.where(tally > 0, "closeup", "other")[shot_id]
 
 
 def _pace(passage: Passage) -> float:
@@ -84,4 +90,4 @@ def _pace(passage: Passage) -> float:
         / (track.steady[6:, 3] - track.steady[6:, 1])
         for track in passage.tracks
     ]
-    return float(np.concatenate([[_WALKING_PACE], *paces]).mean())
+    return float(np.concatenate([[_LIVELY_PACE], *paces]).mean())

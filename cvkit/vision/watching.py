@@ -42,7 +42,7 @@ class Sample:
     flow: Array | None = None  # from the sample before; None where a new passage starts
     sighting: Sighting | None = None
     looks_wide: bool = False
-    close_up: bool | None = None  # None where nobody looked
+    close_up: float | None = None  # the confidence that someone fills the picture; None where nobody looked
     people: Array = field(default_factory=lambda: _empty(5))
     roles: Array = field(default_factory=lambda: _empty(3))
     kits: Array = field(default_factory=lambda: _empty(4, 3))
@@ -108,7 +108,7 @@ def _find_people(scenes: Iterator[tuple[Sample, Array | None, float]], models: M
                 person_px = 0.8 * (person_px or typical_px) + 0.2 * typical_px
                 worth_looking = typical_px < 1.3 * _TALLEST_IN_WIDE * image.shape[1]
         if image is not None and not sample.looks_wide and (sample.sighting or sample.flow is None):
-            sample.close_up = len(models.detector.look(image, _CLOSE_UP_WIDTH_PX).people) > 0
+            sample.close_up = models.detector.look(image, _CLOSE_UP_WIDTH_PX).people[:, 4].max(initial=0)
         yield sample
 
 

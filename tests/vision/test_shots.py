@@ -8,7 +8,7 @@ from cvkit.video.footage import Footage
 from cvkit.video.source import Converter
 from cvkit.vision.cuts import find_cuts
 from cvkit.vision.motion import SceneryFollower
-from cvkit.vision.replays import choose_replays
+from cvkit.vision.replays import Span, choose_replays
 
 
 def panned(picture, by_px):
@@ -52,12 +52,18 @@ def test_slow_motion_is_a_replay_even_without_a_wipe(pictures, later, write_vide
 
 
 def test_live_play_between_two_replays_is_not_a_third():
-    spans = [(0, 110), (100, 310), (300, 400)]
-    assert choose_replays(spans, [0, 1, 0]) == [(0, 110), (300, 400)]
+    spans = [Span(0, 110), Span(100, 310), Span(300, 400)]
+    assert choose_replays(spans, [0, 1, 0]) == spans[::2]
 
 
 def test_of_two_spans_that_share_a_wipe_the_slower_is_the_replay():
-    assert choose_replays([(0, 110), (100, 310)], [0.1, 0.6]) == [(100, 310)]
+    spans = [Span(0, 110), Span(100, 310)]
+    assert choose_replays(spans, [0.1, 0.6]) == spans[1:]
+
+
+def test_footage_may_end_in_the_middle_of_a_replay():
+    spans = [Span(0, 110, is_closed=False), Span(100, 210), Span(200, 410), Span(400, 450, is_closed=False)]
+    assert choose_replays(spans, [0.1, 0.6, 0.1, 0.6]) == spans[1::2]
 
 
 def test_a_caption_does_not_hide_a_pan(pictures):
