@@ -1,6 +1,6 @@
-"""A broadcast camera and the lie of the pitch, as eleven numbers, and the geometry that follows.
+"""A broadcast camera and the lie of the pitch, as fifteen numbers, and the geometry that follows.
 
-A *camera* is an array (..., 11), indexed by the names below. It works in *screen* coordinates:
+A *camera* is an array (..., 15), indexed by the names below. It works in *screen* coordinates:
 picture widths from the picture's centre, x right and y down, so that nothing depends on the
 resolution. Cameras broadcast against points (..., n, 2 or 3). What is behind the camera,
 or above the horizon, is NaN.
@@ -18,15 +18,18 @@ PAN, TILT, ROLL, ZOOM, X, Y, Z, DISTORTION = range(8)
 # No pitch is the flat one of the rule book. It falls by CROWN metres from its middle to the touchlines,
 # to drain, and its goal lines and touchlines lie END and SIDE metres further out than they should.
 CROWN, END, SIDE = range(8, 11)
-PARAMETERS = 11
+# A picture that was cropped, squeezed or filmed off a screen has its lens's axis off centre, its
+# height stretched and its verticals leaning. These are 0 for any other.
+CENTRE_X, CENTRE_Y, STRETCH, SHEAR = range(11, 15)
+PARAMETERS = 15
 AIM = slice(0, 4)  # what changes from frame to frame
 MOUNT = slice(4, PARAMETERS)  # what stays the same through a shot
 POSITION = slice(4, 7)
 
 PX = 1 / 1280  # a pixel of a 720p picture, in screen units
 
-# The circle and the boxes have their true sizes, so the pitch stretches only between them.
-_STRETCH_FROM_M, _STRETCH_OVER_M = np.array([9.2, 20.2]), np.array([21, 13.8])
+# The circle and the boxes have their true sizes, so the pitch gives only between them.
+_GIVES_FROM_M, _GIVES_OVER_M = np.array([9.2, 20.2]), np.array([21, 13.8])
 _TOUCHLINE_M = 34
 _MARKINGS_WEIGHT = 10  # times the bare grass, in a homography
 
@@ -78,14 +81,16 @@ def look(camera: Array, directions: Array) -> Array:
     focal = np.exp(camera[..., None, ZOOM])
     root = np.sqrt(np.maximum(1 - 4 * camera[..., None, DISTORTION] * focal**2 * (x * x + y * y), 0))
     scale = 2 * focal / (1 + root)
-    return np.stack([x * scale, y * scale], -1)
+    across = (x + y * camera[..., None, SHEAR]) * scale + camera[..., None, CENTRE_X]
+    return np.stack([across, y * scale * (1 + camera[..., None, STRETCH]) + camera[..., None, CENTRE_Y]], -1)
 
 
 def rays(camera: Array, screen: Array) -> Array:
     """Return the direction in the world (..., n, 3) of each point on screen."""
-    d = screen * np.exp(-camera[..., None, None, ZOOM])
-    depth = 1 + camera[..., None, DISTORTION] * (screen[..., 0] ** 2 + screen[..., 1] ** 2)
-    return np.concatenate([d, depth[..., None]], -1) @ rotation(camera)
+    y = (screen[..., 1] - camera[..., None, CENTRE_Y]) / (1 + camera[..., None, STRETCH])
+    x = screen[..., 0] - camera[..., None, CENTRE_X] - y * camera[..., None, SHEAR]
+    depth = np.exp(camera[..., None, ZOOM]) * (1 + camera[..., None, DISTORTION] * (x * x + y * y))
+    return np.stack([x, y, depth], -1) @ rotation(camera)
 
 
 def lifted(points: Array, height_m: float = 0.0) -> Array:
@@ -94,7 +99,7 @@ def lifted(points: Array, height_m: float = 0.0) -> Array:
 
 def project(camera: Array, points: Array) -> Array:
     """Metres -> screen. Points without a third coordinate are on the grass."""
-    flat = points[..., :2] + _stretch(camera, points[..., :2])
+    flat = points[..., :2] + _offset(camera, points[..., :2])
     height = (points[..., 2:] if points.shape[-1] == 3 else 0) - _fall(camera, flat)
     return look(camera, np.concatenate([flat, height], -1) - camera[..., None, POSITION])
 
@@ -107,12 +112,12 @@ def ground(camera: Array, screen: Array, height_m: float = 0.0) -> Array:
     points = level
     for _ in range(3):
         points = level + reach * _fall(camera, points)
-    return points - _stretch(camera, points - _stretch(camera, points))
+    return points - _offset(camera, points - _offset(camera, points))
 
 
-def _stretch(camera: Array, points: Array) -> Array:
-    outward = np.minimum(np.maximum((np.abs(points) - _STRETCH_FROM_M) / _STRETCH_OVER_M, 0), 1)
-    return camera[..., None, END:] * np.copysign(outward, points)
+def _offset(camera: Array, points: Array) -> Array:
+    outward = np.minimum(np.maximum((np.abs(points) - _GIVES_FROM_M) / _GIVES_OVER_M, 0), 1)
+    return camera[..., None, END : SIDE + 1] * np.copysign(outward, points)
 
 
 def _fall(camera: Array, points: Array) -> Array:

@@ -21,7 +21,7 @@ RUN_FORMAT = 1
 BOX = ["x1", "y1", "x2", "y2"]
 CAMERA_COLUMNS = [
     *("pan_deg", "tilt_deg", "roll_deg", "focal_px", "camera_x", "camera_y", "camera_z", "distortion"),
-    *("crown_m", "end_offset_m", "side_offset_m"),
+    *("crown_m", "end_offset_m", "side_offset_m", "centre_x", "centre_y", "stretch", "shear"),
 ]
 SCHEMAS: dict[str, dict[str, str]] = {
     "frames": {
@@ -70,7 +70,7 @@ class Match:
 
     @property
     def cameras(self) -> Array:
-        """Each frame's camera (frames, 11), as `cvkit.camera` takes it; NaN where there is none."""
+        """Each frame's camera (frames, 15), as `cvkit.camera` takes it; NaN where there is none."""
         cameras = self.frames[CAMERA_COLUMNS].to_numpy(float, copy=True)
         cameras[:, :ZOOM] = np.radians(cameras[:, :ZOOM])
         cameras[:, ZOOM] = np.log(cameras[:, ZOOM] / self.info["source"]["width"])

@@ -9,10 +9,12 @@ from torch.nn import functional
 
 from cvkit.arrays import Array, stretches
 from cvkit.camera import (
+    CENTRE_X,
     DISTORTION,
     PAN,
     POSITION,
     ROLL,
+    SHEAR,
     X,
     aimed,
     ground,
@@ -87,7 +89,7 @@ def _another_camera(source: Array, aspect: float, rng: np.random.Generator) -> A
     if rng.random() < 0.12 and position[1] < -_PITCH.corner[1]:  # level with the box
         position = np.array([np.sign(spots[0, 0]) * rng.uniform(20, 42), position[1], rng.uniform(14, 42)])
     camera = aimed(position, spots[0], log_uniform(rng, 24, 85))
-    camera[ROLL], camera[DISTORTION:] = rng.normal(0, 0.012), source[DISTORTION:]
+    camera[ROLL], camera[DISTORTION:CENTRE_X] = rng.normal(0, 0.012), source[DISTORTION:CENTRE_X]
     return camera
 
 
@@ -101,7 +103,7 @@ def _in_source(camera: Array, source: Array, screen: Array) -> Array:
 def _mirrored(camera: Array) -> Array:
     """Return the camera that sees the mirror image. One behind a goal stays behind the same goal."""
     mirrored = camera.copy()
-    mirrored[[PAN, ROLL]] *= -1
+    mirrored[[PAN, ROLL, CENTRE_X, SHEAR]] *= -1
     if camera[X] < -_PITCH.corner[0]:
         mirrored[PAN] += np.pi
         mirrored[X + 1] *= -1

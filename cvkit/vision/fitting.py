@@ -13,18 +13,19 @@ from scipy.sparse.linalg import splu
 from scipy.spatial import KDTree
 
 from cvkit.arrays import Array
-from cvkit.camera import AIM, MOUNT, PARAMETERS, PX, ROLL, Z, aimed, look, on_screen, project, rays
+from cvkit.camera import AIM, CENTRE_X, MOUNT, PARAMETERS, PX, ROLL, Z, aimed, look, on_screen, project, rays
 from cvkit.pitch import STEP_M, Pitch
 
 # Where cameras stand: on the halfway line, in the gantry above it, level with either box, or high
 # behind the goal at -x. The spreads are loose, and decide only what the picture leaves open.
-MOUNTS = np.c_[
-    [(0, -62, 17), (0, -72, 36), (-33, -65, 26), (33, -65, 26), (-95, 0, 32)], np.tile([0.06, 0.1, 0, 0], (5, 1))
-]
-_MOUNT_SPREAD = np.array([10, 15, 7, 0.06, 0.08, 0.3, 0.15])
+_PLACES = [(0, -62, 17), (0, -72, 36), (-33, -65, 26), (33, -65, 26), (-95, 0, 32)]
+MOUNTS = np.array([(*place, 0.06, 0.1, 0, 0, 0, 0, 0, 0) for place in _PLACES])
 _ROLL_SPREAD = 0.008
-_NUDGE = np.array([1e-6, 1e-6, 1e-6, 1e-6, 1e-4, 1e-4, 1e-4, 1e-5, 1e-4, 1e-4, 1e-4])  # for derivatives
-_LONGEST_STEP = np.array([0.2, 0.1, 0.05, 0.3, 12, 12, 5, 0.15, 0.3, 2, 1])
+# In the order of a camera's numbers: aim, position, lens, the lie of the pitch, and framing.
+_MOUNT_SPREAD = np.r_[(10, 15, 7), 0.06, (0.08, 0.3, 0.15), (0.08, 0.08, 0.05, 0.05)]
+_NUDGE = np.r_[[1e-6] * 4, [1e-4] * 3, 1e-5, [1e-4] * 3, [1e-6] * 4]  # for derivatives
+_LONGEST_STEP = np.r_[(0.2, 0.1, 0.05, 0.3), (12, 12, 5), 0.15, (0.3, 2, 1), [0.1] * 4]
+_UNFRAMED = CENTRE_X  # how many numbers are free when the framing is not
 _FLOW_SIGMA = 1.0 * PX
 # Neighbouring points share their errors, so each counts for this much of an independent one.
 _POINT_WORTH = 0.15
@@ -108,35 +109,35 @@ def first_guess(metres: Array, screen: Array, mount: Array) -> Array:
 
 def fit_camera(camera: Array, evidence: Pulls | Callable[[Array], Pulls], steps: int, mounted: bool = False) -> Array:
     """Refine one camera. A `mounted` one keeps its position and lens."""
-    free = 4 if mounted else PARAMETERS
+    free = AIM.stop if mounted else _UNFRAMED
     camera = camera.copy()
     for _ in range(steps):
         hessian, gradient = _normal_equations(camera, evidence(camera) if callable(evidence) else evidence, free)
         if not mounted:
-            hessian[MOUNT, MOUNT] += np.diag(_MOUNT_SPREAD**-2.0)
-            gradient[MOUNT] += _unusual(camera[MOUNT]) / _MOUNT_SPREAD**2
+            usual, unusual = _mount_equations(camera, free)
+            hessian[MOUNT, MOUNT] += usual
+            gradient[MOUNT] += unusual
         camera[:free] -= _shortened(np.linalg.solve(hessian, gradient))
         camera[Z] = max(camera[Z], 1.0)
     return camera
 
 
-def fit_together(cameras: Array, evidence: Evidence, steps: int, flow: Flow | None = None) -> Array:
-    """Refine cameras (n, 11) that share one mount, each tied to the next by the `flow` between them."""
-    cameras, count = cameras.copy(), len(cameras)
-    shared = 4 * count + np.arange(PARAMETERS - 4)
+def fit_together(cameras: Array, evidence: Evidence, flow: Flow | None = None, reframed: bool = False) -> Array:
+    """Take one step for cameras (n, 15) that share a mount, each tied to the next by the `flow` between them."""
+    count, free = len(cameras), PARAMETERS if reframed else _UNFRAMED
+    shared = 4 * count + np.arange(free - 4)
     unknowns = np.c_[np.arange(4 * count).reshape(count, 4), np.tile(shared, (count, 1))]
-    for _ in range(steps):
-        own = [_normal_equations(camera, evidence(index, camera), PARAMETERS) for index, camera in enumerate(cameras)]
-        usual = np.diag(_MOUNT_SPREAD**-2.0)
-        blocks = [
-            (unknowns, np.array([hessian for hessian, _ in own]), np.array([gradient for _, gradient in own])),
-            (shared[None], usual[None], (usual @ _unusual(cameras[0, MOUNT]))[None]),
-        ]
-        if flow is not None and len(flow.first):
-            blocks.append((4 * flow.first[:, None] + np.arange(8), *_flow_equations(cameras, flow)))
-        cameras -= _shortened(_solve(blocks)[unknowns])
-        cameras[:, MOUNT] = cameras[0, MOUNT]
-        cameras[:, Z] = cameras[:, Z].clip(min=1.0)
+    own = [_normal_equations(camera, evidence(index, camera), free) for index, camera in enumerate(cameras)]
+    usual, unusual = _mount_equations(cameras[0], free)
+    blocks = [
+        (unknowns, np.array([hessian for hessian, _ in own]), np.array([gradient for _, gradient in own])),
+        (shared[None], usual[None], unusual[None]),
+    ]
+    if flow is not None and len(flow.first):
+        blocks.append((4 * flow.first[:, None] + np.arange(8), *_flow_equations(cameras, flow)))
+    cameras = cameras.copy()
+    cameras[:, :free] -= _shortened(_solve(blocks)[unknowns])
+    cameras[:, Z] = cameras[:, Z].clip(min=1.0)
     return cameras
 
 
@@ -150,14 +151,15 @@ def carried(camera: Array, before: Array, after: Array) -> Array:
     return camera
 
 
-def _unusual(mount: Array) -> Array:
-    """Return the offset from the nearest of the usual mounts."""
-    offsets = mount - MOUNTS
-    return offsets[np.linalg.norm(offsets / _MOUNT_SPREAD, axis=1).argmin()]
+def _mount_equations(camera: Array, free: int) -> tuple[Array, Array]:
+    """Return the Hessian and the gradient that draw a camera to the nearest of the usual mounts."""
+    sigmas = (camera[MOUNT] - MOUNTS) / _MOUNT_SPREAD
+    nearest, spread = sigmas[np.linalg.norm(sigmas, axis=1).argmin(), : free - 4], _MOUNT_SPREAD[: free - 4]
+    return np.diag(spread**-2.0), nearest / spread
 
 
 def _nudged(camera: Array, free: int) -> Array:
-    """Return (1 + free, ..., 11): the cameras, then each with one parameter nudged."""
+    """Return (1 + free, ..., 15): the cameras, then each with one parameter nudged."""
     nudges = np.r_[np.zeros((1, PARAMETERS)), np.diag(_NUDGE)[:free]]
     return camera + nudges.reshape(-1, *[1] * (camera.ndim - 1), PARAMETERS)
 

@@ -8,19 +8,22 @@ import numpy as np
 from cvkit.arrays import Array, stretches
 from cvkit.camera import AIM, MOUNT, PARAMETERS, PX, ground, screen_grid
 from cvkit.pitch import Pitch
-from cvkit.vision.calibration import CONVINCING, find_camera, line_pulls, settle, support
+from cvkit.vision.calibration import CONVINCING, Support, find_camera, line_pulls, settle, support
 from cvkit.vision.fitting import Flow, Pulls, carried, fit_together, landmark_pulls
 from cvkit.vision.markings import Sighting
 from cvkit.vision.tracking import statures
 from cvkit.vision.watching import Sample, flows
 
 _MOST_TRIES = 10  # pictures calibrated alone, to learn where the camera stands
+# Where this little of the markings is on paint, try whether the picture was reframed, and believe so if
+# that puts this much more on it.
+_ILL_FITTING, _WORTH_REFRAMING = 0.7, 0.1
 _TRUSTED_FOR_S = 4.0  # how far the flow alone may carry a confirmed camera
 _PLAUSIBLE_STATURE = (0.7, 1.4)  # the people's height, over what the camera expects
 
 
 def follow_camera(samples: Sequence[Sample], pitch: Pitch) -> Array:
-    """Return each sample's camera (n, 11); NaN where it is not sure."""
+    """Return each sample's camera (n, 15); NaN where it is not sure."""
     sightings = {index: sample.sighting for index, sample in enumerate(samples) if sample.sighting}
     cameras = np.full((len(samples), PARAMETERS), np.nan)
     if (start := _best_start(sightings, pitch)) is None:
@@ -34,10 +37,23 @@ def follow_camera(samples: Sequence[Sample], pitch: Pitch) -> Array:
             if index in sightings:
                 cameras[index] = _corrected(cameras[index], sightings[index], pitch)
     trusted = {i: sighting for i, sighting in sightings.items() if not support(cameras[i], sighting, pitch).contradicts}
-    for sigma_px in (4, 2.5, 1.5, 1.2):
-        cameras = fit_together(cameras, partial(_evidence, trusted, pitch, sigma_px), 1, flow)
-    cameras[~_sure(samples, cameras, pitch)] = np.nan
+
+    def adjusted(cameras: Array, sigmas_px: Sequence[float], reframed: bool) -> tuple[Array, list[Support]]:
+        for sigma_px in sigmas_px:
+            cameras = fit_together(cameras, partial(_evidence, trusted, pitch, sigma_px), flow, reframed)
+        return cameras, [support(cameras[index], sighting, pitch) for index, sighting in sightings.items()]
+
+    cameras, verdicts = adjusted(cameras, (4, 2.5, 1.5, 1.2), reframed=False)
+    if _painted(verdicts) < _ILL_FITTING:
+        freer, its_verdicts = adjusted(cameras, (25, 12, 12, 6, 6, 4, 3, 2, 1.5), reframed=True)
+        if _painted(its_verdicts) > _painted(verdicts) + _WORTH_REFRAMING:
+            cameras, verdicts = freer, its_verdicts
+    cameras[~_sure(samples, cameras, verdicts)] = np.nan
     return cameras
+
+
+def _painted(verdicts: Sequence[Support]) -> float:
+    return float(np.mean([verdict.painted for verdict in verdicts]))
 
 
 def _evidence(sightings: dict[int, Sighting], pitch: Pitch, sigma_px: float, index: int, camera: Array) -> Pulls | None:
@@ -67,7 +83,7 @@ def _best_start(sightings: dict[int, Sighting], pitch: Pitch) -> tuple[int, Arra
     seen = {place: sightings[index] for place, (index, _) in enumerate(good)}
     cameras = np.array([_remounted(camera, mount, sightings[index], pitch) for index, camera in good])
     for sigma_px in (6, 4, 3, 2, 1.5):
-        cameras = fit_together(cameras, partial(_evidence, seen, pitch, sigma_px), 1)
+        cameras = fit_together(cameras, partial(_evidence, seen, pitch, sigma_px))
     best = max(seen, key=lambda place: support(cameras[place], seen[place], pitch).score)
     return good[best][0], cameras[best]
 
@@ -85,15 +101,10 @@ def _corrected(camera: Array, sighting: Sighting, pitch: Pitch) -> Array:
     return fresh[0] if fresh and fresh[1].score > kept.score + 0.1 else camera
 
 
-def _sure(samples: Sequence[Sample], cameras: Array, pitch: Pitch) -> Array:
+def _sure(samples: Sequence[Sample], cameras: Array, verdicts: Sequence[Support]) -> Array:
     """A camera is sure if it is near a confirmed one, with no contradiction in between."""
     times = np.array([sample.time_s for sample in samples])
     sighted = np.array([index for index, sample in enumerate(samples) if sample.sighting])
-    verdicts = [
-        support(camera, sample.sighting, pitch)
-        for sample, camera in zip(samples, cameras, strict=True)
-        if sample.sighting
-    ]
     wrong = np.array(
         [
             verdict.contradicts or _is_off_scale(samples[i], cameras[i])

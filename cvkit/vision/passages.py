@@ -28,7 +28,7 @@ _SHORTEST_S = 0.5  # anything shorter is part of a transition
 class Passage:
     frames: Array  # (samples,)
     time_s: Array
-    cameras: Array  # (samples, 11); NaN where not sure
+    cameras: Array  # (samples, 15); NaN where not sure
     steady: Array  # (samples, 3): from `steadying`
     tracks: list[Track]
     ball: BallPath

@@ -1,0 +1,26 @@
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from cvkit.match import SCHEMAS
+
+ROOT = Path(__file__).parents[1]
+
+
+def test_the_python_examples_run(tmp_path, monkeypatch):
+    for folder in ("docs", "samples"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    for example in re.findall(r"```python\n(.*?)```", Path("docs/commands.md").read_text(), re.DOTALL):
+        exec(example, names)
+    assert 2 < names["top_speeds"].max() < 9
+    assert names["pixels"][0] == pytest.approx([640, 400], abs=0.1)
+    assert len(names["boxes"]) > 10
+
+
+def test_every_column_is_documented():
+    page = (ROOT / "docs" / "run-folder.md").read_text()
+    assert [column for schema in SCHEMAS.values() for column in schema if f"`{column}`" not in page] == []
