@@ -14,7 +14,8 @@ from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
 from cvkit.arrays import Array
 from cvkit.pitch import PERSON_M
-from cvkit.vision.detection import CONFIDENT
+from cvkit.reconstruct.smoothing import interpolate
+from cvkit.vision.detection import CONFIDENT, overlaps
 from cvkit.vision.kits import in_even_light, lit_grass, signatures
 from cvkit.vision.tracking import Track
 
@@ -31,6 +32,7 @@ _UNJOINED = 9.0
 _BYTE_TRACK_BONUS = 1.5
 _ROUNDS = ((2.0, 0.0), (3.0, 0.0), (15.0, 1.5), (15.0, 1.5))  # the longest gap, and the lead needed over any rival
 
+_ECHO_IOU = 0.33
 _CLEARLY_SEEN = 0.48  # confidence
 _FEWEST_CONFIDENT = 4  # detections, for a track to be a person
 
@@ -53,7 +55,7 @@ def mend(tracks: Sequence[Track], sample_count: int) -> list[Track]:
         pieces = [_Piece(track) for track in _join(pieces, grass, drift, longest_gap_s, lead) if len(track) > 1]
         if longest_gap_s > _ROUNDS[0][0]:
             pieces = [piece for piece in pieces if _is_a_person(piece.track, min(_FEWEST_CONFIDENT, sample_count))]
-    return [piece.track for piece in pieces]
+    return _without_echoes([piece.track for piece in pieces])
 
 
 def typical_kit(track: Track, grass: Array) -> Array:
@@ -64,6 +66,30 @@ def typical_kit(track: Track, grass: Array) -> Array:
 def _is_a_person(track: Track, fewest: int) -> bool:
     """Flags, boards and shadows are found faintly for long, or clearly for a moment."""
     return (track.confidence >= CONFIDENT).sum() >= fewest and np.quantile(track.confidence, 0.7) >= _CLEARLY_SEEN
+
+
+def _without_echoes(tracks: list[Track]) -> list[Track]:
+    """In a tangle, one person can leave a second track, never seen clearly, that runs along his own."""
+    spans = np.array([track.sample[[0, -1]] for track in tracks]).reshape(-1, 2)
+    echoes = set()
+    for index, echo in enumerate(tracks):
+        if echo.clear.sum() > 2 + len(echo) / 10:
+            continue
+        around = np.flatnonzero((spans[:, 0] < spans[index, 0]) & (spans[:, 1] >= spans[index, 1]))
+        likeness = [_runs_along(echo, tracks[host]) * (host not in echoes) for host in around]
+        if max(likeness, default=0) > _ECHO_IOU:
+            host = around[np.argmax(likeness)]
+            both = Track.joined([tracks[host], echo])
+            tracks[host] = both[np.unique(both.sample, return_index=True)[1]]
+            echoes.add(index)
+    return [track for index, track in enumerate(tracks) if index not in echoes]
+
+
+def _runs_along(echo: Track, host: Track) -> float:
+    """Return their boxes' usual overlap, which counts for less where both were detected at once."""
+    boxes = interpolate(echo.time_s, host.time_s, host.steady)
+    shared = [overlaps(a[None], b[None]).item() for a, b in zip(echo.steady, boxes, strict=True)]
+    return float(np.median(shared * np.where(np.isin(echo.sample, host.sample), 0.75, 1)))
 
 
 def _cut(track: Track, grass: Array) -> list[_Piece]:

@@ -9,15 +9,16 @@ import pandas as pd
 from scipy.optimize import linear_sum_assignment
 
 from cvkit.arrays import Array
-from cvkit.camera import PARAMETERS, ground
+from cvkit.camera import ground
 from cvkit.errors import CvkitError
 from cvkit.pitch import Pitch
 from cvkit.train.landmarks import landmarks, with_cameras
 from cvkit.train.stills import Still, read_stills, tight_box
-from cvkit.vision.calibration import find_camera
 from cvkit.vision.detection import CONFIDENT, ROLES, Detections, Detector, overlaps
+from cvkit.vision.following import follow_camera
 from cvkit.vision.markings import PitchReader
 from cvkit.vision.refining import Refiner
+from cvkit.vision.watching import Sample
 
 _SAME_PERSON_IOU = 0.5
 _SAME_BALL_PX = 12
@@ -108,10 +109,10 @@ def _camera(stills: Sequence[Still], weights: Path | None) -> dict[str, dict[str
     if not (labelled := with_cameras(stills)):
         raise CvkitError("These stills have too few landmarks to score a camera on.")
     reader = PitchReader(weights)
-    found = [find_camera(reader(still.image), Pitch()) for still in stills]
+    found = [follow_camera([Sample(0, 0, 1, sighting=reader(still.image))], Pitch())[0] for still in stills]
     fixed = np.median([camera for _, camera in labelled], 0)
     return {
-        "model": _camera_figures(stills, [np.full(PARAMETERS, np.nan) if each is None else each[0] for each in found]),
+        "model": _camera_figures(stills, found),
         "baseline": _camera_figures(stills, [fixed] * len(stills)),
     }
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from functools import partial
 
-import cv2
 import numpy as np
 
 from cvkit.arrays import Array
@@ -46,10 +45,7 @@ def _fit(still: Still, mount: Array | None) -> Array:
     pulls = landmark_pulls(metres, screen, _LANDMARK_SIGMA / 3)
     camera = fit_camera(camera, pulls, 8, mounted=held)
     aspect = still.image.shape[0] / still.image.shape[1]
-    size = (1280, round(1280 * aspect))
-    grey = cv2.resize(cv2.cvtColor(still.image, cv2.COLOR_BGR2GRAY), size, interpolation=cv2.INTER_AREA)
-    grass = Pitch().outside_m(ground(camera, screen_grid(160, 90, aspect))) < 1.5
-    paint = find_paint(grey, cv2.resize(grass.astype(np.uint8), size))
+    paint = find_paint(still.image, Pitch().outside_m(ground(camera, screen_grid(160, 90, aspect))) < 1.5)
 
     def evidence(sigma: float, camera: Array) -> Pulls:
         return joined(pulls, Lines(camera, Pitch(), aspect).paint_pulls(paint, sigma))

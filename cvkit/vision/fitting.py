@@ -22,7 +22,7 @@ _PLACES = [(0, -62, 17), (0, -72, 36), (-33, -65, 26), (33, -65, 26), (-95, 0, 3
 MOUNTS = np.array([(*place, 0.06, 0.1, 0, 0, 0, 0, 0, 0) for place in _PLACES])
 _ROLL_SPREAD = 0.008
 # In the order of a camera's numbers: aim, position, lens, the lie of the pitch, and framing.
-_MOUNT_SPREAD = np.r_[(10, 15, 7), 0.06, (0.08, 0.3, 0.15), (0.08, 0.08, 0.05, 0.05)]
+_MOUNT_SPREAD = np.r_[(10, 15, 7), 0.12, (0.08, 0.3, 0.15), (0.08, 0.08, 0.05, 0.05)]
 _NUDGE = np.r_[[1e-6] * 4, [1e-4] * 3, 1e-5, [1e-4] * 3, [1e-6] * 4]  # for derivatives
 _LONGEST_STEP = np.r_[(0.2, 0.1, 0.05, 0.3), (12, 12, 5), 0.15, (0.3, 2, 1), [0.1] * 4]
 _UNFRAMED = CENTRE_X  # how many numbers are free when the framing is not

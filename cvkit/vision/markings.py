@@ -47,8 +47,6 @@ class PitchReader:
         named = np.c_[
             screen_grid(markings.shape[2], markings.shape[1], aspect)[painted], markings[1:, painted].argmax(0)
         ]
-        size = (1280, round(1280 * aspect))
         soft = cv2.resize(1 / (1 + np.exp(-places[3].clip(-9, 9))), painted.shape[::-1])
-        where = cv2.resize(((soft > 0.35) | painted).astype(np.uint8), size, interpolation=cv2.INTER_NEAREST)
-        paint = find_paint(shrunk(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), size), where)
+        paint = find_paint(image, (soft > 0.35) | painted)
         return Sighting(rough[spread(len(rough), _MOST_PLACES)], named[spread(len(named), _MOST_NAMED)], paint, aspect)

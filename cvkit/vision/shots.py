@@ -8,9 +8,10 @@ import numpy as np
 from cvkit.arrays import Array
 from cvkit.vision.cuts import Glance
 from cvkit.vision.detection import CONFIDENT
+from cvkit.vision.grass import grass_mask
 from cvkit.vision.passages import Passage
 from cvkit.vision.replays import WIPE_THUMBNAIL, between_wipes, choose_replays, fresh_rate_hz
-from cvkit.vision.watching import Sample, grass_mask
+from cvkit.vision.watching import Sample
 
 _CLOSE_UP_SHARE = 0.1  # of the picture
 _SKIN = ((40, 137, 95), (235, 170, 125))  # Y, Cr, Cb

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-import cv2
 import numpy as np
 
 from cvkit.arrays import Array
@@ -12,6 +11,7 @@ from cvkit.threads import ahead
 from cvkit.video.source import Converter
 from cvkit.vision.cuts import Glance
 from cvkit.vision.detection import Detections, Detector, best_width
+from cvkit.vision.grass import grass_mask
 from cvkit.vision.kits import GRASS, measure_kits
 from cvkit.vision.markings import PitchReader, Sighting
 from cvkit.vision.models import Models
@@ -21,7 +21,6 @@ SAMPLE_EVERY_S = 0.075  # 10 to 12.5 a second, at the usual frame rates
 _SIGHT_EVERY = 4  # samples
 _WIDEST_PX = 1920  # larger frames are shrunk first
 _WIDEST_DETECTION_PX = 1408
-_GRASS_HSV = ((25, 45, 30), (85, 255, 255))
 _WIDE_GRASS = 0.25  # the least share of the picture, in a wide shot
 _TALLEST_IN_WIDE = 0.125  # picture widths
 _UNMISTAKABLE = 0.6  # confidence: the limbs of someone close by can pass for small people
@@ -53,10 +52,6 @@ class Sample:
 def flows(passage: Sequence[Sample]) -> Array:
     """Return the flow from each sample of a passage to the next."""
     return np.array([sample.flow for sample in passage[1:]]).reshape(-1, 2, FLOW_POINTS, 2)
-
-
-def grass_mask(thumbnail: Array) -> Array:
-    return cv2.inRange(cv2.cvtColor(thumbnail, cv2.COLOR_BGR2HSV), *_GRASS_HSV) > 0
 
 
 def watch(glances: Iterator[Glance], size: Size, models: Models) -> Iterator[Sample]:
