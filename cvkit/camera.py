@@ -143,27 +143,30 @@ def aimed(position: Array, target: Array, view_m: Array | float) -> Array:
 def homographies(cameras: Array, size: Size, pitch: Pitch) -> Array:
     """Return the metres -> pixels matrices (n, 3, 3) that best fit the pitch that each camera shows.
 
-    A homography has no lens and no crown, so it misses by a few pixels. The markings count for more
-    than the bare grass, because that is where a miss shows.
+    A homography has no lens and no crown, so it misses by a few pixels. A miss across a marking counts
+    for more than one on bare grass, because that is where it shows.
     """
-    aspect = size[1] / size[0]
-    grid, lines = screen_grid(10, 10, aspect).reshape(-1, 2), pitch.paint[0][::6]
+    aspect, (lines, tangents, _) = size[1] / size[0], (column[::6] for column in pitch.paint)
+    grid = screen_grid(10, 10, aspect).reshape(-1, 2)
     grass, paint = ground(cameras, grid), project(cameras, lines)
+    along = project(cameras, lines + 0.01 * tangents) - paint
+    across = along[..., ::-1] * (1, -1) / np.linalg.norm(along, axis=2, keepdims=True)
     # Ground beyond the pitch has just enough weight to settle a view that shows little of it.
     on_grass, on_paint = np.where(pitch.outside_m(grass) < 1, 1, 1e-4), on_screen(paint, aspect)
-    shares = np.c_[
-        on_grass / on_grass.sum(1, keepdims=True), _MARKINGS_WEIGHT * on_paint / (on_paint.sum(1, keepdims=True) + 10)
-    ]
-    metres = np.concatenate([grass, np.broadcast_to(lines, paint.shape)], 1)
-    screen = np.nan_to_num(np.concatenate([np.broadcast_to(grid, grass.shape), paint], 1))
-    # Dividing by the distance turns the linear fit's error into pixels.
-    weights = np.sqrt(shares) / np.linalg.norm(metres - cameras[:, None, X:Z], axis=2)
-    points = np.nan_to_num(lifted(metres, 1) * weights[..., None])
-    rows = np.concatenate([
-        np.concatenate([points, 0 * points, -screen[..., :1] * points], 2),
-        np.concatenate([0 * points, points, -screen[..., 1:] * points], 2),
-    ], 1)  # fmt: skip
-    normal = rows.swapaxes(1, 2) @ rows
+    grass_shares = on_grass / on_grass.sum(1, keepdims=True)
+    paint_shares = _MARKINGS_WEIGHT * on_paint / (on_paint.sum(1, keepdims=True) + 10)
+
+    def equations(metres: Array, screen: Array, direction: Array, shares: Array) -> Array:
+        # Dividing by the distance turns the linear fit's error into pixels.
+        weights = np.sqrt(shares) / np.linalg.norm(metres - cameras[:, None, X:Z], axis=2)
+        factors = np.concatenate([direction, -np.sum(direction * screen, -1, keepdims=True)], -1)
+        rows = np.nan_to_num(factors[..., None] * (lifted(metres, 1) * weights[..., None])[..., None, :])
+        rows = rows.reshape(*weights.shape, 9)
+        return rows.swapaxes(1, 2) @ rows
+
+    normal = equations(lines, paint, across, paint_shares)
+    for axis in np.eye(2):
+        normal += equations(grass, grid, np.tile(axis, (len(grid), 1)), grass_shares)
     solved = np.linalg.solve(normal[:, :8, :8] + 1e-16 * np.eye(8), -normal[:, :8, 8:])[..., 0]
     to_pixel = np.array([[size[0], 0, (size[0] - 1) / 2], [0, size[0], (size[1] - 1) / 2], [0, 0, 1]])
     return to_pixel @ np.c_[solved, np.ones(len(cameras))].reshape(-1, 3, 3)

@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 
 from cvkit.camera import (
+    CENTRE_X,
     CROWN,
     DISTORTION,
     END,
@@ -38,6 +39,7 @@ def test_x_runs_right_and_y_runs_away_from_the_camera():
 
 def test_a_point_comes_back_through_a_real_lens_onto_a_crowned_short_pitch(camera):
     camera[[ROLL, DISTORTION, CROWN, END]] = 0.01, 0.12, 0.25, -2
+    camera[CENTRE_X:] = 0.1, -0.05, 0.1, 0.05
     points = seen_points(camera)
     assert ground(camera, project(camera, points)) == pytest.approx(points, abs=0.03)
 

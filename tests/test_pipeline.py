@@ -9,11 +9,14 @@ import pandas as pd
 import pytest
 
 import cvkit
+from cvkit.camera import aimed
 from cvkit.match import SCHEMAS
+from cvkit.pitch import Pitch
 from cvkit.video.footage import Footage
 from cvkit.video.source import Converter
 from tools.render_match import truth_path
 from tools.score_rendered import figures
+from tools.studio.scene import Scene
 
 
 @pytest.fixture(scope="module")
@@ -142,6 +145,15 @@ def test_people_on_unmarked_grass_get_boxes_but_no_metres(match, pictures, tmp_p
     assert len(people(park)) > 8
     assert park.tracking.x.isna().all()
     assert cvkit.load(park.folder).frames.homography.isna().all()
+
+
+def test_a_short_pitch_is_measured_and_named(write_video, tmp_path):
+    scene = Scene(4, 4, "red-white", pitch=Pitch(100, 68))
+    cameras = [aimed(scene.main_position, np.array([x, 3]), 50) for x in np.linspace(0, 36, 60)]
+    video = write_video([scene.draw(step / 25, camera, (960, 540))[0] for step, camera in enumerate(cameras)])
+    (note,) = cvkit.run(video, tmp_path / "run", video=False).info["notes"]
+    assert "--pitch 100x68" in note
+    assert cvkit.run(video, tmp_path / "run", video=False, pitch="100x68").info["notes"] == []
 
 
 def test_a_folder_from_a_newer_release_says_so(match, tmp_path):

@@ -13,7 +13,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
 from cvkit.arrays import Array
-from cvkit.pitch import PERSON_M
+from cvkit.reconstruct.linking import drift_of_play, join_costs
 from cvkit.reconstruct.smoothing import interpolate
 from cvkit.vision.detection import CONFIDENT, overlaps
 from cvkit.vision.kits import in_even_light, lit_grass, signatures
@@ -22,10 +22,6 @@ from cvkit.vision.tracking import Track
 _OTHER_KIT = 24.0  # between two signatures
 _KIT_WINDOW = 8  # detections either side of a possible change
 _LONGEST_TANGLE_S = 1.5  # through a longer one, as at a corner, ByteTrack knows better than speeds do
-_END_DETECTIONS = 7  # from which a piece's speed is taken
-_MOMENTUM_S = 2.0  # how long a footballer keeps up a run
-_WITH_PLAY = 0.7  # how much of the others' movement he shares, over a long gap
-_FORESHORTENING = 3.5  # metres up the pitch for each metre up the picture, from a usual camera
 
 # Costs are negative log likelihoods.
 _UNJOINED = 9.0
@@ -48,7 +44,7 @@ def mend(tracks: Sequence[Track], sample_count: int) -> list[Track]:
     if not tracks or sample_count == 1:
         return list(tracks)
     grass = lit_grass(np.concatenate([track.kits for track in tracks]))
-    drift = _drift(tracks, sample_count)
+    drift = drift_of_play(tracks, sample_count)
     pieces = [piece for track in tracks for piece in _cut(track, grass)]
     # Easy joins come first, since longer pieces know their speed and kit better.
     for longest_gap_s, lead in _ROUNDS:
@@ -56,11 +52,6 @@ def mend(tracks: Sequence[Track], sample_count: int) -> list[Track]:
         if longest_gap_s > _ROUNDS[0][0]:
             pieces = [piece for piece in pieces if _is_a_person(piece.track, min(_FEWEST_CONFIDENT, sample_count))]
     return _without_echoes([piece.track for piece in pieces])
-
-
-def typical_kit(track: Track, grass: Array) -> Array:
-    """Return the track's shirt, shorts and socks (3, 3), from its clear views if it has some."""
-    return np.median(in_even_light(track.kits[track.clear if track.clear.sum() >= 3 else slice(None)], grass), 0)
 
 
 def _is_a_person(track: Track, fewest: int) -> bool:
@@ -112,54 +103,6 @@ def _cut(track: Track, grass: Array) -> list[_Piece]:
     return pieces
 
 
-def _drift(tracks: Sequence[Track], sample_count: int) -> Array:
-    """Return how far the people in the picture have moved by each sample (n, 2), on average."""
-    at = np.concatenate([track.sample[1:] for track in tracks])
-    steps = np.concatenate([np.diff(track.metres, axis=0) for track in tracks])
-    known = np.isfinite(steps[:, 0])
-    sums = [np.bincount(at[known], column, sample_count) for column in (*steps[known].T, None)]
-    return np.cumsum(np.c_[sums[0], sums[1]] / np.maximum(sums[2], 1)[:, None], axis=0)
-
-
-def _end(track: Track, rows: slice, row: int) -> Array:
-    """Return (2, 4): the place and velocity at one end of a track, on the pitch and in the picture."""
-    boxes, times = track.steady[rows], track.time_s[rows]
-    places, offsets = np.c_[track.metres[rows], (boxes[:, :2] + boxes[:, 2:]) / 2], times - times.mean()
-    velocity = offsets @ (places - places.mean(0)) / (offsets @ offsets + 0.01)
-    return np.c_[(places.mean(0) + velocity * offsets[row]).reshape(2, 2), velocity.reshape(2, 2)]
-
-
-def _costs(tracks: Sequence[Track], a: Array, b: Array, grass: Array, drift: Array) -> Array:
-    """Return the cost of following each track `a` with track `b`."""
-    ends = np.array([_end(track, slice(-_END_DETECTIONS, None), -1) for track in tracks])[a]
-    starts = np.array([_end(track, slice(_END_DETECTIONS), 0) for track in tracks])[b]
-    first_s, last_s, height = np.array(
-        [(*each.time_s[[0, -1]], np.median(each.steady[:, 3] - each.steady[:, 1])) for each in tracks]
-    ).T
-    # Without a camera, a person's own height is the ruler.
-    to_metres = 2 * PERSON_M / (height[a] + height[b])[:, None] * np.tile([1, _FORESHORTENING], 2)
-    on_pitch = np.isfinite(ends[:, 0] + starts[:, 0]).all(1, keepdims=True)
-    ends, starts = (np.where(on_pitch, each[:, 0], each[:, 1] * to_metres) for each in (ends, starts))
-
-    gap_s = (first_s[b] - last_s[a])[:, None]
-    carried_m = (ends[:, 2:] + starts[:, 2:]) * _MOMENTUM_S * np.tanh(gap_s / 2 / _MOMENTUM_S)
-    entries, exits = np.array([track.sample[[0, -1]] for track in tracks]).T
-    with_play = _WITH_PLAY * np.tanh(gap_s / 4) ** 2
-    miss_m = (
-        starts[:, :2]
-        - ends[:, :2]
-        - (1 - with_play / 3) * carried_m
-        - with_play * (drift[entries[b]] - drift[exits[a]])
-    )
-    sigma_m = (0.3, 0.6) + gap_s * (0.85, 0.55)
-    turn = (ends[:, 2:] - starts[:, 2:]) / ((2, 3) + 2 * gap_s)
-    motion = ((miss_m / sigma_m) ** 2 / 2 + turn**2 / 2 + 0.7 * np.log(sigma_m / (0.3, 0.6))).sum(1)
-
-    kits = signatures(np.array([typical_kit(track, grass) for track in tracks]))
-    noise = np.array([7 + 22 / (1 + track.clear.sum()) ** 0.7 for track in tracks])
-    return motion + np.sum((kits[a] - kits[b]) ** 2, 1) / (noise[a] ** 2 + noise[b] ** 2)
-
-
 def _join(pieces: list[_Piece], grass: Array, drift: Array, longest_gap_s: float, lead: float) -> Iterator[Track]:
     if not pieces:
         return
@@ -169,7 +112,7 @@ def _join(pieces: list[_Piece], grass: Array, drift: Array, longest_gap_s: float
     low, high = (np.searchsorted(first_s, last_s + reach, "right") for reach in (0, longest_gap_s))
     a, b = np.repeat(np.arange(count), high - low), np.concatenate(list(map(np.arange, low, high)))
     was_one = np.array([pieces[i].sequel is pieces[j] for i, j in zip(a, b, strict=True)], bool)
-    cost = _costs(tracks, a, b, grass, drift) + _BYTE_TRACK_BONUS * ~was_one + 0.01
+    cost = join_costs(tracks, a, b, grass, drift) + _BYTE_TRACK_BONUS * ~was_one + 0.01
     near = cost < _UNJOINED
     if lead:
         near &= _leads(a, cost, lead) & _leads(b, cost, lead)

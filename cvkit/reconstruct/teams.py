@@ -8,8 +8,8 @@ from scipy.spatial.distance import cdist
 
 from cvkit.arrays import Array
 from cvkit.pitch import Pitch
+from cvkit.reconstruct.linking import typical_kit
 from cvkit.reconstruct.roles import Identity, cast, give_keepers_teams, share_beside
-from cvkit.reconstruct.stitching import typical_kit
 from cvkit.vision.kits import SHIRT, lab, lit_grass, signatures
 from cvkit.vision.passages import Passage
 

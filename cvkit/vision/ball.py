@@ -33,41 +33,39 @@ class BallPath:
 
 def find_ball(samples: Sequence[Sample], cameras: Array, steady: Array, pitch: Pitch) -> BallPath:
     at = np.repeat(np.arange(len(samples)), [len(sample.balls) for sample in samples])
-    found = np.concatenate([sample.balls for sample in samples])
-    times = np.array([sample.time_s for sample in samples])[at]
-    boxes, confidence = found[:, :4], found[:, 4]
-    centres = (boxes[:, :2] + boxes[:, 2:]) / 2
-    heights = np.concatenate(
-        [(sample.people[:, 3] - sample.people[:, 1]) * steady[i, 0] for i, sample in enumerate(samples)]
-    )
-    metre = (np.median(heights) if len(heights) else 50 * PX) / PERSON_M
+    found, times = np.concatenate([sample.balls for sample in samples]), np.array([each.time_s for each in samples])[at]
+    boxes, confidence, centres = found[:, :4], found[:, 4], (found[:, :2] + found[:, 2:4]) / 2
+    metre = _metre(samples, steady)
     places = steadied(np.tile(centres, 2), steady[at])[:, :2] / metre  # about metres, across the line of sight
 
-    calibrated = ~np.isnan(cameras[at, 0])
-    off_pitch = calibrated & ~(pitch.outside_m(ground(cameras[at], centres[:, None])[:, 0]) < 0.7)
-    on_spot = (
-        np.linalg.norm(project(cameras[at], pitch.spots) - centres[:, None], axis=2) < 0.35 * metre / steady[at, :1]
-    ).any(1)
     down = np.concatenate([_down_a_body(sample) for sample in samples])
+    off_pitch = ~np.isnan(cameras[at, 0]) & ~(pitch.outside_m(ground(cameras[at], centres[:, None])[:, 0]) < 0.7)
+    from_spot = np.linalg.norm(project(cameras[at], pitch.spots) - centres[:, None], axis=2).min(1)
+    on_spot = from_spot * steady[at, 0] < 0.35 * metre
     gain = np.log(confidence / _BREAK_EVEN) - _ON_BODY * (down < 0.7) - _OFF_PITCH * off_pitch
-    # A boot is there in every sample, so one among the feet earns its keep only if it is very clear.
-    gain = np.where(
-        np.isfinite(down) & (len(samples) > 1),
-        np.minimum(gain, _AMONG_FEET + 3 * np.maximum(confidence - _CLEAR, 0)),
-        gain,
-    )
-    still, on_glass = _stays(places / 0.3, times), _stays(centres / (1.2 * PX), times)
-    # Spots, corners of lines and litter lie still too, so a ball at rest counts mostly through the
-    # kick that it comes from or leads to.
-    at_rest = _AT_REST + ~on_spot * np.maximum(confidence - _UNMISTAKABLE, 0)
-    gain = np.where(on_spot if len(samples) == 1 else still | on_glass, np.minimum(gain, at_rest), gain)
-    gain[(off_pitch & still) | (on_glass & ~still)] = -np.inf  # spare balls, and the dots in logos
     if len(samples) == 1:
-        chosen = np.argsort(-gain)[:1]
-        chosen, follows = chosen[gain[chosen] > _AT_REST], np.zeros(1, bool)
-    else:
-        chosen, follows = _best_path(times, places, gain)
-    return BallPath(at[chosen], boxes[chosen], confidence[chosen], follows[: len(chosen)])
+        likely = np.flatnonzero((gain > 0) & ~on_spot)
+        best = likely[np.argsort(-gain[likely])[:1]]
+        return BallPath(at[best], boxes[best], confidence[best], np.zeros(len(best), bool))
+
+    # Boots, spots, corners of lines and litter are there in every sample, and would add up to a path.
+    # So what is among the feet or lies still counts mostly through the kicks that it links.
+    still, on_glass = _stays(places / 0.3, times), _stays(centres / (1.2 * PX), times)
+    among_feet = _AMONG_FEET + 3 * np.maximum(confidence - _CLEAR, 0)
+    at_rest = _AT_REST + ~on_spot * np.maximum(confidence - _UNMISTAKABLE, 0)
+    np.minimum(gain, among_feet, out=gain, where=np.isfinite(down))
+    np.minimum(gain, at_rest, out=gain, where=still | on_glass)
+    gain[(off_pitch & still) | (on_glass & ~still)] = -np.inf  # spare balls, and the dots in logos
+    chosen, follows = _best_path(times, places, gain)
+    return BallPath(at[chosen], boxes[chosen], confidence[chosen], follows)
+
+
+def _metre(samples: Sequence[Sample], steady: Array) -> float:
+    """Return a metre's usual length on the steadied screen, by the people's height."""
+    scaled = [
+        (each.people[:, 3] - each.people[:, 1]) * scale for each, scale in zip(samples, steady[:, 0], strict=True)
+    ]
+    return float(np.median(np.concatenate([[50 * PX], *scaled]))) / PERSON_M
 
 
 def _down_a_body(sample: Sample) -> Array:

@@ -31,6 +31,12 @@ def test_a_return_that_could_be_either_of_two_is_joined_to_neither(runner):
     assert len(mend(tracks, 110)) == 3
 
 
+def test_a_second_track_of_one_person_in_a_tangle_is_folded_into_his(runner):
+    his = runner([*range(20), *range(26, 60)], (0, 0), (2, 0))
+    (mended,) = mend([his, runner(range(18, 28), (0.1, 0), (2, 0), clear=False)], 60)
+    assert mended.sample.tolist() == list(range(60))
+
+
 def test_a_flicker_is_nobody(runner):
     assert mend([runner([5, 6], (0, 0))], 60) == []
 

@@ -10,7 +10,7 @@ CAMERA = aimed(np.array([0, -60, 18.0]), np.array([35, 10.0]), 55)
 STEPS = 40
 
 
-def chosen(*candidates):
+def chosen(*candidates, booted=False):
     """Each candidate is a confidence, and its place in metres at some of the steps."""
     samples = []
     for step in range(STEPS):
@@ -20,7 +20,8 @@ def chosen(*candidates):
             if step in at
         ]
         balls = np.reshape([[*(centre - 3 * PX), *(centre + 3 * PX), sure] for centre, sure in seen], (-1, 5))
-        samples.append(Sample(2 * step, step * 0.08, grass=1, balls=balls))
+        people = (balls + np.array([-6, -45, 6, 0, 0]) * PX)[: len(balls) * booted]
+        samples.append(Sample(2 * step, step * 0.08, grass=1, balls=balls, people=people))
     return find_ball(samples, np.tile(CAMERA, (STEPS, 1)), np.tile([1, 0, 0], (STEPS, 1)), Pitch())
 
 
@@ -37,6 +38,10 @@ def test_what_lies_still_is_not_the_ball_however_much_it_looks_like_one(place):
 def test_a_boot_that_flashes_far_away_is_not_the_ball():
     path = chosen((0.4, rolling(range(STEPS))), (0.8, {10: (45, -5), 25: (22, 25)}))
     assert path.confidence.tolist() == [0.4] * STEPS
+
+
+def test_a_runners_boots_do_not_add_up_to_a_ball():
+    assert len(chosen((0.42, rolling(range(STEPS))), booted=True).sample) == 0
 
 
 def test_a_ball_that_is_hidden_for_a_moment_carries_on():
