@@ -24,7 +24,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-_TRAINING_PACKAGES = {"onnx", "safetensors", "timm", "torch"}
+_TRAINING_PACKAGES = {"onnx", "onnxruntime", "safetensors", "timm", "torch"}
 
 
 class Network(StrEnum):

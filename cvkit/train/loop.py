@@ -1,21 +1,19 @@
-"""The training loop: a time budget, checkpoints, and the files that a trained model consists of."""
+"""The training loop: a time budget, and checkpoints."""
 
 import logging
 import math
 import time
-import warnings
 from collections.abc import Callable
 from pathlib import Path
-from typing import cast
 
 import numpy as np
-import onnx
 import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 from cvkit.arrays import Array
 from cvkit.nets.runtime import MODEL_FORMAT
+from cvkit.train.export import CALIBRATION_PICTURES, export
 
 CHECKPOINT_EVERY_S = 120
 WARM_UP = 0.03  # of the budget
@@ -74,7 +72,7 @@ def fit(
             _checkpoint(net, stem)
             recent, saved = [], time.monotonic()
     _checkpoint(net, stem)
-    export(net.cpu(), example(rng)[0].shape, stem)
+    export(net.cpu(), [example(rng)[0] for _ in range(CALIBRATION_PICTURES)], stem.with_suffix(".onnx"))
     log.info("Trained on %d pictures.", steps * batch)
 
 
@@ -83,20 +81,3 @@ def _checkpoint(net: nn.Module, stem: Path) -> None:
     state = {name: tensor.contiguous() for name, tensor in net.state_dict().items()}
     save_file(state, partial := stem.with_suffix(".partial"), {"cvkit_format": MODEL_FORMAT})
     partial.replace(stem.with_suffix(".safetensors"))
-
-
-def export(net: nn.Module, shape: tuple[int, ...], stem: Path) -> None:
-    """Write the ONNX file, in which the input's `free_axes` may have any length."""
-    path = stem.with_suffix(".onnx")
-    with warnings.catch_warnings(action="ignore"):  # the tracing exporter is deprecated, but writes no source paths
-        torch.onnx.export(
-            net.eval(),
-            (torch.zeros(1, *shape, dtype=torch.uint8),),
-            path,
-            input_names=["image"],
-            dynamic_axes={"image": {axis: f"axis{axis}" for axis in cast(tuple[int, ...], net.free_axes)}},
-            dynamo=False,
-        )
-    model = onnx.load(path)
-    onnx.helper.set_model_props(model, {"cvkit_format": MODEL_FORMAT})
-    onnx.save(model, path)

@@ -20,7 +20,7 @@ BOX_UNIT_PX = 16
 CONFIDENT = 0.4  # weaker detections count only where a track expects them
 _FAINTEST = (0.12, 0.05)  # person, ball
 _MOST = (60, 8)
-_BEST_PERSON_PX = 52  # the height at which the network is at its best for the time that it takes
+_BEST_PERSON_PX = 50  # the height at which the network is at its best for the time that it takes
 _WIDTH_STEP_PX = 64  # OpenVINO sets itself up for each new shape, so use few
 _NARROWEST_PX, _WIDEST_PX = 640, 1920
 

@@ -14,7 +14,7 @@ from cvkit.vision.markings import Sighting
 from cvkit.vision.tracking import statures
 from cvkit.vision.watching import Sample, flows
 
-_MOST_TRIES = 10  # pictures calibrated alone, to learn where the camera stands
+_MOST_TRIES = 8  # pictures calibrated alone, to learn where the camera stands
 # Where this little of the markings is on paint, try whether the picture was reframed, and believe so if
 # that puts this much more on it.
 _ILL_FITTING, _WORTH_REFRAMING = 0.7, 0.1
@@ -30,20 +30,22 @@ def follow_camera(samples: Sequence[Sample], pitch: Pitch) -> Array:
         return cameras
     first, cameras[first] = start
     flow = Flow(np.arange(len(samples) - 1), flows(samples))
+    trusted = {first: sightings[first]}
     for step, end in ((1, len(samples)), (-1, -1)):
         for index in range(first + step, end, step):
             before, after = flow.points[min(index, index - step)][::step]
             cameras[index] = carried(cameras[index - step], before, after)
             if index in sightings:
-                cameras[index] = _corrected(cameras[index], sightings[index], pitch)
-    trusted = {i: sighting for i, sighting in sightings.items() if not support(cameras[i], sighting, pitch).contradicts}
+                cameras[index], verdict = _corrected(cameras[index], sightings[index], pitch)
+                if not verdict.contradicts:
+                    trusted[index] = sightings[index]
 
     def adjusted(cameras: Array, sigmas_px: Sequence[float], reframed: bool) -> tuple[Array, list[Support]]:
         for sigma_px in sigmas_px:
             cameras = fit_together(cameras, partial(_evidence, trusted, pitch, sigma_px), flow, reframed)
         return cameras, [support(cameras[index], sighting, pitch) for index, sighting in sightings.items()]
 
-    cameras, verdicts = adjusted(cameras, (4, 2.5, 1.5, 1.2), reframed=False)
+    cameras, verdicts = adjusted(cameras, (3, 1.8, 1.2), reframed=False)
     if _painted(verdicts) < _ILL_FITTING:
         freer, its_verdicts = adjusted(cameras, (25, 12, 12, 6, 6, 4, 3, 2, 1.5), reframed=True)
         if _painted(its_verdicts) > _painted(verdicts) + _WORTH_REFRAMING:
@@ -93,12 +95,12 @@ def _remounted(camera: Array, mount: Array, sighting: Sighting, pitch: Pitch) ->
     return settle(np.r_[camera[AIM], mount], sighting, pitch, held, (40, 20, 10), mounted=True)
 
 
-def _corrected(camera: Array, sighting: Sighting, pitch: Pitch) -> Array:
+def _corrected(camera: Array, sighting: Sighting, pitch: Pitch) -> tuple[Array, Support]:
     """Take the drift out of a carried camera, or start afresh if it has lost the lines."""
     camera = settle(camera, sighting, pitch, _held(camera, sighting.aspect, pitch, 4), (5, 2.5), mounted=True)
     kept = support(camera, sighting, pitch)
     fresh = find_camera(sighting, pitch, camera[MOUNT]) if kept.score < CONVINCING else None
-    return fresh[0] if fresh and fresh[1].score > kept.score + 0.1 else camera
+    return fresh if fresh and fresh[1].score > kept.score + 0.1 else (camera, kept)
 
 
 def _sure(samples: Sequence[Sample], cameras: Array, verdicts: Sequence[Support]) -> Array:

@@ -10,7 +10,7 @@ from cvkit.camera import PX, ground, stature
 from cvkit.pitch import PERSON_M, Pitch
 from cvkit.vision.detection import CONFIDENT, overlaps
 from cvkit.vision.motion import is_caption, steadied
-from cvkit.vision.watching import Sample
+from cvkit.vision.watching import SAMPLE_HZ, Sample
 
 _RUN_OFF_M = 4.0  # beyond the lines; further out are the benches and the stands
 _SIZE_RANGE = (0.25, 1.6)  # of a standing person's height: low enough for one who has fallen
@@ -107,7 +107,7 @@ def _byte_track(found: Sequence[Track], times: Sequence[float]) -> Array:
 
     tracker = trackers.ByteTrackTracker(
         lost_track_buffer=round(30 * _LOST_FOR_S),
-        frame_rate=1 / np.median(np.diff(times)),
+        frame_rate=SAMPLE_HZ,
         track_activation_threshold=CONFIDENT,
         high_conf_det_threshold=CONFIDENT,
         minimum_consecutive_frames=1,
@@ -115,9 +115,11 @@ def _byte_track(found: Sequence[Track], times: Sequence[float]) -> Array:
         iou=trackers.BIoU(_BUFFER),
     )
     ids = []
-    for people in found:
+    for people, time_s in zip(found, times, strict=True):
         rows = np.arange(len(people))
-        tracked = tracker.update(supervision.Detections(people.steady / PX, None, people.confidence, rows))
+        tracked = tracker.update(
+            supervision.Detections(people.steady / PX, None, people.confidence, rows), timestamp=time_s
+        )
         ids.append(np.full(len(rows), -1))
         if len(tracked):
             ids[-1][tracked.class_id] = tracked.tracker_id

@@ -16,11 +16,12 @@ from cvkit.vision.kits import GRASS, measure_kits
 from cvkit.vision.markings import PitchReader, Sighting
 from cvkit.vision.models import Models
 from cvkit.vision.motion import FLOW_POINTS, SceneryFollower
+from cvkit.vision.refining import Refiner
 
-SAMPLE_EVERY_S = 0.075  # 10 to 12.5 a second, at the usual frame rates
-_SIGHT_EVERY = 4  # samples
+SAMPLE_HZ = 12.5
+_SIGHT_EVERY = 6  # samples
 _WIDEST_PX = 1920  # larger frames are shrunk first
-_WIDEST_DETECTION_PX = 1408
+_WIDEST_DETECTION_PX = (1280, 1408)  # for small frames, and for large ones
 _WIDE_GRASS = 0.25  # the least share of the picture, in a wide shot
 _TALLEST_IN_WIDE = 0.125  # picture widths
 _UNMISTAKABLE = 0.6  # confidence: the limbs of someone close by can pass for small people
@@ -49,34 +50,43 @@ class Sample:
     balls: Array = field(default_factory=lambda: _empty(5))
 
 
+@dataclass
+class _Scene:
+    """A sample on its way through the steps, with what only they need."""
+
+    sample: Sample
+    image: Array | None  # None if it is not worth a look
+    grass_from: float = 0.0  # how far down the picture the grass starts
+    found: Detections | None = None
+
+
 def flows(passage: Sequence[Sample]) -> Array:
     """Return the flow from each sample of a passage to the next."""
     return np.array([sample.flow for sample in passage[1:]]).reshape(-1, 2, FLOW_POINTS, 2)
 
 
 def watch(glances: Iterator[Glance], size: Size, models: Models) -> Iterator[Sample]:
-    """The scenery and the people each get a thread, and run on while the caller works out a passage."""
-    return ahead(_find_people(ahead(_read_scenery(glances, size, models.reader)), models), depth=400)
+    """Each step gets a thread, and they run on while the caller works out a passage."""
+    scenes = ahead(_read_scenery(glances, size, models.reader))
+    return ahead(_study_people(ahead(_find_people(scenes, models.detector)), models.refiner), depth=400)
 
 
-def _read_scenery(
-    glances: Iterator[Glance], size: Size, reader: PitchReader
-) -> Iterator[tuple[Sample, Array | None, float]]:
-    """Yield each sample, its picture if that is worth a look, and how far down it the grass starts."""
+def _read_scenery(glances: Iterator[Glance], size: Size, reader: PitchReader) -> Iterator[_Scene]:
     shrink = min(1, _WIDEST_PX / size[0])
     convert = Converter((round(size[0] * shrink), round(size[1] * shrink)))
-    follower, last_s, since_sighting, unseen = SceneryFollower(), -np.inf, 0, 0
+    follower, last_tick, since_sighting, unseen = SceneryFollower(), -1, 0, 0
     for glance in glances:
         frame = glance.frame
-        if not (glance.starts_shot or glance.ends_shot or frame.time_s - last_s >= SAMPLE_EVERY_S):
+        tick = int(frame.time_s * SAMPLE_HZ + 0.05)  # a timestamp may be rounded down
+        if not (glance.starts_shot or glance.ends_shot or tick > last_tick):
             continue
-        last_s, grass = frame.time_s, grass_mask(glance.thumbnail)
+        last_tick, grass = tick, grass_mask(glance.thumbnail)
         sample = Sample(frame.index, frame.time_s, float(grass.mean()))
         if glance.starts_shot:
             follower, unseen = SceneryFollower(), 0
         if sample.grass < _WIDE_GRASS:
             follower = SceneryFollower()
-            yield sample, None if unseen % (2 * _SIGHT_EVERY) else convert(frame), 0.0
+            yield _Scene(sample, None if unseen % _SIGHT_EVERY else convert(frame))
             unseen += 1
             continue
         image = convert(frame)
@@ -84,34 +94,42 @@ def _read_scenery(
         since_sighting = 0 if sample.flow is None else since_sighting + 1
         if since_sighting % _SIGHT_EVERY == 1 or glance.ends_shot:
             sample.sighting = reader(image)
-        yield sample, image, float(np.argmax(grass.mean(1) > 0.06) / len(grass))
+        yield _Scene(sample, image, float(np.argmax(grass.mean(1) > 0.06) / len(grass)))
 
 
-def _find_people(scenes: Iterator[tuple[Sample, Array | None, float]], models: Models) -> Iterator[Sample]:
+def _find_people(scenes: Iterator[_Scene], detector: Detector) -> Iterator[_Scene]:
     """While a passage shows nobody small, look only now and then."""
     person_px: float | None = None
     worth_looking = False
-    for sample, image, grass_from in scenes:
+    for scene in scenes:
+        sample, image = scene.sample, scene.image
         if sample.flow is None:
             person_px, worth_looking = None, True
         if image is not None and sample.grass >= _WIDE_GRASS and (worth_looking or sample.sighting):
-            found = _detect(models.detector, image, person_px, grass_from)
-            found.people[:, :4] = models.refiner(image, found.people[:, :4])
-            _note(sample, image, found)
+            found = scene.found = _detect(detector, image, person_px, scene.grass_from)
             if worth_looking := len(found.heights) > 0:
                 typical_px = float(np.median(found.heights))
                 person_px = 0.8 * (person_px or typical_px) + 0.2 * typical_px
                 worth_looking = typical_px < 1.3 * _TALLEST_IN_WIDE * image.shape[1]
-        if image is not None and not sample.looks_wide and (sample.sighting or sample.flow is None):
-            sample.close_up = models.detector.look(image, _CLOSE_UP_WIDTH_PX).people[:, 4].max(initial=0)
-        yield sample
+        if image is not None and (sample.sighting or sample.flow is None):
+            sample.close_up = detector.look(image, _CLOSE_UP_WIDTH_PX).people[:, 4].max(initial=0)
+        yield scene
+
+
+def _study_people(scenes: Iterator[_Scene], refiner: Refiner) -> Iterator[Sample]:
+    for scene in scenes:
+        if scene.found and scene.image is not None:
+            scene.found.people[:, :4] = refiner(scene.image, scene.found.people[:, :4])
+            _note(scene.sample, scene.image, scene.found)
+        yield scene.sample
 
 
 def _detect(detector: Detector, image: Array, person_px: float | None, grass_from: float) -> Detections:
     if person_px is None:
         return detector(image)
     top_px = grass_from * len(image) - 1.3 * person_px
-    return detector.look(image, best_width(image.shape[1], person_px, _WIDEST_DETECTION_PX), top_px)
+    widest_px = int(np.clip(image.shape[1], *_WIDEST_DETECTION_PX))
+    return detector.look(image, best_width(image.shape[1], person_px, widest_px), top_px)
 
 
 def _looks_wide(sample: Sample) -> bool:

@@ -4,7 +4,7 @@ import pytest
 from cvkit.camera import PX, aimed, lifted, project
 from cvkit.pitch import Pitch
 from cvkit.vision.ball import find_ball
-from cvkit.vision.watching import Sample
+from cvkit.vision.watching import SAMPLE_HZ, Sample
 
 CAMERA = aimed(np.array([0, -60, 18.0]), np.array([35, 10.0]), 55)
 STEPS = 40
@@ -21,7 +21,7 @@ def chosen(*candidates, booted=False):
         ]
         balls = np.reshape([[*(centre - 3 * PX), *(centre + 3 * PX), sure] for centre, sure in seen], (-1, 5))
         people = (balls + np.array([-6, -45, 6, 0, 0]) * PX)[: len(balls) * booted]
-        samples.append(Sample(2 * step, step * 0.08, grass=1, balls=balls, people=people))
+        samples.append(Sample(step, step / SAMPLE_HZ, grass=1, balls=balls, people=people))
     return find_ball(samples, np.tile(CAMERA, (STEPS, 1)), np.tile([1, 0, 0], (STEPS, 1)), Pitch())
 
 
