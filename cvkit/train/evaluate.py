@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
@@ -11,6 +13,8 @@ from scipy.optimize import linear_sum_assignment
 from cvkit.arrays import Array
 from cvkit.camera import ground
 from cvkit.errors import CvkitError
+from cvkit.match import BOX
+from cvkit.pipeline import run
 from cvkit.pitch import Pitch
 from cvkit.train.landmarks import landmarks, with_cameras
 from cvkit.train.stills import Still, read_stills, tight_box
@@ -47,10 +51,24 @@ def _detector(stills: Sequence[Still], weights: Path | None) -> dict[str, dict[s
         )
         return Detections(people, np.tile([1, 0, 0], (len(people), 1)), balls)
 
+    def found(still: Still) -> Detections:
+        return replace(detector(still.image), balls=_reported_ball(still, weights))
+
     return {
-        "model": _detection_figures(stills, [detector(still.image) for still in stills]),
+        "model": _detection_figures(stills, [found(still) for still in stills]),
         "baseline": _detection_figures(stills, [repeated(stills[index - 1]) for index in range(len(stills))]),
     }
+
+
+def _reported_ball(still: Still, weights: Path | None) -> Array:
+    """Return the box (0 or 1, 4) that `cvkit run` gives, which weighs the candidates by where they are."""
+    with TemporaryDirectory() as folder:
+        try:
+            return (
+                run(still.path, folder, video=False, weights=weights).tracking.query("role == 'ball'")[BOX].to_numpy()
+            )
+        except CvkitError:  # it saw no football
+            return np.zeros((0, 4))
 
 
 def _detection_figures(stills: Sequence[Still], detections: Sequence[Detections]) -> dict[str, float]:

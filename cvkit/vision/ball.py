@@ -5,10 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
 
 from cvkit.arrays import Array
 from cvkit.camera import PX, ground, project
 from cvkit.pitch import PERSON_M, Pitch
+from cvkit.vision.detection import CONFIDENT
 from cvkit.vision.motion import steadied
 from cvkit.vision.watching import Sample
 
@@ -19,6 +21,8 @@ _LONGEST_GAP_S = 1.0
 _USUAL_SPEED, _TOP_SPEED = 14.0, 40.0  # m/s
 _ON_BODY, _OFF_PITCH = 0.7, 0.5
 _AMONG_FEET, _CLEAR = 0.2, 0.45  # the most that it earns, and the confidence past which it earns more
+_LEAST_ALONE = 0.1  # confidence, for a single picture
+_USUAL_REACH_M = 10  # in a single picture, a candidate this far from everyone is half as likely
 _AT_REST = 0.1  # about what a step costs
 _UNMISTAKABLE = 0.6  # confidence
 
@@ -44,8 +48,9 @@ def find_ball(samples: Sequence[Sample], cameras: Array, steady: Array, pitch: P
     on_spot = from_spot * steady[at, 0] < 0.35 * metre
     gain = np.log(confidence / _BREAK_EVEN) - _ON_BODY * (down < 0.7) - _OFF_PITCH * off_pitch
     if len(samples) == 1:
-        likely = np.flatnonzero((gain > 0) & ~on_spot)
-        best = likely[np.argsort(-gain[likely])[:1]]
+        likely = np.flatnonzero((confidence > _LEAST_ALONE) & ~on_spot)
+        merit = gain - _OFF_PITCH * off_pitch - np.log1p(_from_feet(samples[0]) / metre / _USUAL_REACH_M)
+        best = likely[np.argsort(-merit[likely])[:1]]
         return BallPath(at[best], boxes[best], confidence[best], np.zeros(len(best), bool))
 
     # Boots, spots, corners of lines and litter are there in every sample, and would add up to a path.
@@ -75,6 +80,14 @@ def _down_a_body(sample: Sample) -> Array:
     reach = 0.04 * (y2 - y1)
     inside = (x > x1 - reach) & (x < x2 + reach) & (y > y1 - reach) & (y < y2 + reach)
     return np.where(inside, (y - y1) / (y2 - y1), np.inf).min(1, initial=np.inf)
+
+
+def _from_feet(sample: Sample) -> Array:
+    """Return each candidate's distance on screen from the nearest person's feet."""
+    feet = np.c_[sample.people[:, [0, 2]].mean(1), sample.people[:, 3]]
+    return cdist((sample.balls[:, :2] + sample.balls[:, 2:4]) / 2, feet[sample.people[:, 4] >= CONFIDENT]).min(
+        1, initial=1
+    )
 
 
 def _stays(places: Array, times: Array) -> Array:

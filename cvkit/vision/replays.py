@@ -11,6 +11,7 @@ WIPE_THUMBNAIL = (8, 6)
 _WIPE_REACH_S = 0.8  # a wipe is gone this long before its middle, and this long after
 _UNLIKE = 22.0  # mean grey levels between a wipe and the pictures around it
 _ALIKE = 0.3  # of that, between two showings
+_SAME_PATTERN = 0.35  # of their own contrast
 _LEAST_DETAIL = 10.0  # a fade to black has none, and says nothing
 _REPLAY_S = (1.5, 60.0)
 _LONGEST_OPEN_S = 20.0
@@ -34,21 +35,23 @@ def between_wipes(time_s: Array, middles: Array, grassy: Array) -> list[Span]:
     )
     unlike = np.minimum(*(np.abs(pixels[other].astype(np.int16) - pixels).mean(1) for other in (before, after)))
     passing = stretches((unlike > _UNLIKE) & ~grassy)
-    flashes = [
-        frames[middles[frames].std((1, 2)).mean(1) > _LEAST_DETAIL] for frames in (np.r_[part] for part in passing)
-    ]
+    detail = np.zeros(len(time_s))
+    for part in passing:
+        detail[part] = middles[part].std((1, 2)).mean(1)
+    flashes = [part.start + np.flatnonzero(detail[part] > _LEAST_DETAIL) for part in passing]
+    # Two showings differ by little beside their surroundings, and beside the logo's own contrast:
+    # another graphic in the channel's colours passes only the first test.
+    tolerance = np.minimum(_ALIKE * unlike, _SAME_PATTERN * detail) * pixels.shape[1]
     flashes = [frames for frames in flashes if len(frames)]
     spans, wipes = [], []
     for number, first in enumerate(flashes):
         for second in flashes[number + 1 :]:
             if (apart_s := time_s[second[0]] - time_s[first[-1]]) > _REPLAY_S[1]:
                 break
-            ratios = (
-                cdist(pixels[first], pixels[second], "cityblock")
-                / pixels.shape[1]
-                / np.minimum.outer(unlike[first], unlike[second])
+            alike = cdist(pixels[first], pixels[second], "cityblock") < np.minimum.outer(
+                tolerance[first], tolerance[second]
             )
-            if apart_s > _REPLAY_S[0] and ratios.min() < _ALIKE:
+            if apart_s > _REPLAY_S[0] and alike.any():
                 spans.append(Span(int(first[0]), int(second[-1])))
                 wipes += [first, second]
                 break

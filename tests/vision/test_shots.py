@@ -8,7 +8,7 @@ from cvkit.video.footage import Footage
 from cvkit.video.source import Converter
 from cvkit.vision.cuts import find_cuts
 from cvkit.vision.motion import SceneryFollower
-from cvkit.vision.replays import Span, choose_replays
+from cvkit.vision.replays import Span, between_wipes, choose_replays
 
 
 def panned(picture, by_px):
@@ -49,6 +49,15 @@ def test_slow_motion_is_a_replay_even_without_a_wipe(pictures, later, write_vide
     slowed = [picture for picture in later[:25] for _ in range(2)]
     views = cvkit.run(write_video(pictures + slowed), tmp_path / "run", video=False).frames["view"]
     assert views.tolist() == ["wide"] * 50 + ["replay"] * 50
+
+
+def test_another_graphic_in_the_channels_colours_is_not_the_wipe():
+    middles, grassy = np.full((500, 6, 8, 3), (60, 135, 95), np.uint8), np.ones(500, bool)
+    for first, white in ((100, np.s_[2:4, 3:5]), (250, np.s_[2:4, 3:5]), (400, np.s_[2:3, 2:6])):
+        middles[first : first + 10], grassy[first : first + 10] = (220, 30, 35), False
+        middles[first : first + 10, *white] = 140
+    closed = [span for span in between_wipes(np.arange(500) / 25, middles, grassy) if span.is_closed]
+    assert closed == [Span(100, 259)]
 
 
 def test_live_play_between_two_replays_is_not_a_third():
