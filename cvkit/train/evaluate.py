@@ -64,11 +64,10 @@ def _reported_ball(still: Still, weights: Path | None) -> Array:
     """Return the box (0 or 1, 4) that `cvkit run` gives, which weighs the candidates by where they are."""
     with TemporaryDirectory() as folder:
         try:
-            return (
-                run(still.path, folder, video=False, weights=weights).tracking.query("role == 'ball'")[BOX].to_numpy()
-            )
+            tracking = run(still.path, folder, video=False, weights=weights).tracking
         except CvkitError:  # it saw no football
             return np.zeros((0, 4))
+    return tracking[tracking.role == "ball"][BOX].to_numpy()
 
 
 def _detection_figures(stills: Sequence[Still], detections: Sequence[Detections]) -> dict[str, float]:
