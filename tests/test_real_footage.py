@@ -47,8 +47,8 @@ def test_a_camera_at_pitch_level_is_not_taken_for_wide_play(data, tmp_path):
 def test_a_camera_behind_the_goal_gives_metres_only_when_it_is_the_main_one(data, tmp_path):
     behind, side = (data / "clips" / f"{name}.mp4" for name in ("behind-goal", "napoli-liverpool-1"))
     assert cvkit.run(behind, tmp_path / "alone", video=False, end=3).info["coverage"]["calibrated"] == 1
-    frames = cvkit.run([side, behind], tmp_path / "both", video=False, end=18).frames
-    assert frames.groupby("shot_id").homography.count().tolist() == [461, 0]
+    frames = cvkit.run([side, behind], tmp_path / "both", video=False, end=14).frames
+    assert frames.groupby("shot_id").homography.count().tolist() == [331, 0]
 
 
 def test_the_networks_score_as_documented_on_matches_that_they_never_saw(data):

@@ -53,7 +53,7 @@ def test_slow_motion_is_a_replay_even_without_a_wipe(pictures, later, write_vide
 
 def test_another_graphic_in_the_channels_colours_is_not_the_wipe():
     middles, grassy = np.full((500, 6, 8, 3), (60, 135, 95), np.uint8), np.ones(500, bool)
-    for first, white in ((100, np.s_[2:4, 3:5]), (250, np.s_[2:4, 3:5]), (400, np.s_[2:3, 2:6])):
+    for first, white in ((100, np.s_[2:4, 3:5]), (250, np.s_[2:4, 3:5]), (400, np.s_[1:2, 2:6])):
         middles[first : first + 10], grassy[first : first + 10] = (220, 30, 35), False
         middles[first : first + 10, *white] = 140
     closed = [span for span in between_wipes(np.arange(500) / 25, middles, grassy) if span.is_closed]
