@@ -25,7 +25,7 @@ from cvkit.pitch import Pitch
 from cvkit.video.footage import Footage
 from cvkit.video.source import Converter
 from cvkit.vision.calibration import support
-from cvkit.vision.detection import Detections, Detector, overlaps
+from cvkit.vision.detection import Detections, Detector, feet, overlaps
 from cvkit.vision.markings import PitchReader
 
 STILLS_PER_CLIP = 60
@@ -37,7 +37,7 @@ def people(rows: pd.DataFrame, found: Detections, camera: Array, size: Size) -> 
     boxes = rows[BOX].to_numpy(float)
     roles = rows.role.where((rows.source == "detected") & (rows.usual > SURE_TRACK), "unsure")
     others = found.people[overlaps(found.people, boxes).max(1, initial=0) < 0.45]
-    on_pitch = Pitch().outside_m(ground(camera, to_screen(np.c_[others[:, [0, 2]].mean(1), others[:, 3]], size))) < 2
+    on_pitch = Pitch().outside_m(ground(camera, to_screen(feet(others), size))) < 2
     return [*zip(roles, boxes, strict=True), *(("unsure", box) for box in others[on_pitch & (others[:, 4] > 0.2), :4])]
 
 

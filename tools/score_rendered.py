@@ -6,15 +6,14 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 import typer
-from scipy.optimize import linear_sum_assignment
 from trackers.eval import compute_hota_metrics
 
 import cvkit
 from cvkit.match import BOX, Match
+from cvkit.train.evaluate import same_people
 from cvkit.vision.detection import overlaps
 from tools.render_match import truth_path
 
-SAME_PERSON_IOU = 0.5
 SAME_BALL = 12 / 1080  # of the picture's height
 
 
@@ -31,10 +30,9 @@ def figures(match: Match, video: Path) -> dict[str, float]:
         true_ids.append(people.track_id.to_numpy()[true])
         found_ids.append(guesses.track_id.to_numpy()[guessed])
         ious.append(iou := overlaps(true_boxes[true], found_boxes[guessed]))
-        row, column = linear_sum_assignment(iou, maximize=True)
-        same = iou[row, column] >= SAME_PERSON_IOU
-        rows += true[row[same]].tolist()
-        columns += guessed[column[same]].tolist()
+        row, column = same_people(iou)
+        rows += true[row].tolist()
+        columns += guessed[column].tolist()
     hota = compute_hota_metrics(true_ids, found_ids, ious)
     a, b = people.iloc[rows].reset_index(), guesses.iloc[columns].reset_index()
     teams = pd.DataFrame({"same": a.team == b.team, "swapped": a.team == 1 - b.team})[a.team.notna()].fillna(False)

@@ -74,7 +74,7 @@ def _detection_figures(stills: Sequence[Still], detections: Sequence[Detections]
     count: Counter[str] = Counter()
     for still, found in zip(stills, detections, strict=True):
         (truth, roles), sure = _boxes(still, ROLES), found.people[:, 4] >= CONFIDENT
-        rows, columns = _matched(truth, found.people[sure])
+        rows, columns = same_people(overlaps(truth, found.people[sure]))
         guessed = np.array(ROLES)[found.roles[sure][columns].argmax(1)]
         count.update(labelled=len(truth), found=sure.sum(), matched=len(rows), role=(guessed == roles[rows]).sum())
         if len(balls := _boxes(still, ["ball"])[0]):
@@ -98,7 +98,7 @@ def _refiner(stills: Sequence[Still], weights: Path | None) -> dict[str, dict[st
     for still in stills:
         people = [tight_box(still, thing)[0] for thing in still.label["objects"] if thing["role"] in ROLES]
         truth, rough = np.reshape(people, (-1, 4)), detector(still.image).people[:, :4]
-        rows, columns = _matched(truth, rough)
+        rows, columns = same_people(overlaps(truth, rough))
         triples.append([truth[rows], refiner(still.image, rough[columns]), rough[columns]])
     truth, refined, rough = np.concatenate(triples, 1)
 
@@ -113,8 +113,8 @@ def _refiner(stills: Sequence[Still], weights: Path | None) -> dict[str, dict[st
     return {"model": figures(refined), "baseline": figures(rough)}
 
 
-def _matched(truth: Array, found: Array) -> tuple[Array, Array]:
-    iou = overlaps(truth, found)
+def same_people(iou: Array) -> tuple[Array, Array]:
+    """Return the indices of the true and the found boxes that pair off, given their overlaps."""
     rows, columns = linear_sum_assignment(iou, maximize=True)
     same = iou[rows, columns] >= _SAME_PERSON_IOU
     return rows[same], columns[same]

@@ -10,7 +10,7 @@ from scipy.spatial.distance import cdist
 from cvkit.arrays import Array
 from cvkit.camera import PX, ground, project
 from cvkit.pitch import PERSON_M, Pitch
-from cvkit.vision.detection import CONFIDENT
+from cvkit.vision.detection import CONFIDENT, feet
 from cvkit.vision.motion import steadied
 from cvkit.vision.watching import Sample
 
@@ -84,10 +84,8 @@ def _down_a_body(sample: Sample) -> Array:
 
 def _from_feet(sample: Sample) -> Array:
     """Return each candidate's distance on screen from the nearest person's feet."""
-    feet = np.c_[sample.people[:, [0, 2]].mean(1), sample.people[:, 3]]
-    return cdist((sample.balls[:, :2] + sample.balls[:, 2:4]) / 2, feet[sample.people[:, 4] >= CONFIDENT]).min(
-        1, initial=1
-    )
+    standing = feet(sample.people[sample.people[:, 4] >= CONFIDENT])
+    return cdist((sample.balls[:, :2] + sample.balls[:, 2:4]) / 2, standing).min(1, initial=1)
 
 
 def _stays(places: Array, times: Array) -> Array:

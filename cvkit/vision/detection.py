@@ -96,6 +96,11 @@ def overlaps(a: Array, b: Array) -> Array:
     return shared / (area_a[:, None] + area_b - shared + 1e-9)
 
 
+def feet(boxes: Array) -> Array:
+    """Return the middle (n, 2) of each box's bottom edge."""
+    return np.c_[(boxes[:, 0] + boxes[:, 2]) / 2, boxes[:, 3]]
+
+
 def _peaks(maps: Array, kind: int) -> tuple[Array, Array, Array]:
     """Return the pixel, the channels and the chance of each peak in one heat map, best first."""
     heat, faintest = maps[kind], _FAINTEST[kind]

@@ -8,7 +8,7 @@ import numpy as np
 from cvkit.arrays import Array, spread
 from cvkit.camera import PX, ground, stature
 from cvkit.pitch import PERSON_M, Pitch
-from cvkit.vision.detection import CONFIDENT, overlaps
+from cvkit.vision.detection import CONFIDENT, feet, overlaps
 from cvkit.vision.motion import is_caption, steadied
 from cvkit.vision.watching import SAMPLE_HZ, Sample
 
@@ -62,7 +62,7 @@ def track_people(samples: Sequence[Sample], cameras: Array, steady: Array, aspec
 def statures(sample: Sample, camera: Array) -> Array:
     """Return the height of each confident box, over that of a person who stands there."""
     people = sample.people[sample.people[:, 4] >= CONFIDENT]
-    expected = stature(camera, ground(camera, np.c_[(people[:, 0] + people[:, 2]) / 2, people[:, 3]]))
+    expected = stature(camera, ground(camera, feet(people)))
     return (people[:, 3] - people[:, 1]) / expected
 
 
@@ -84,9 +84,9 @@ def _on_pitch(
     middle, top, bottom = (boxes[:, 0] + boxes[:, 2]) / 2, boxes[:, 1], boxes[:, 3]
     cut_off = bottom > aspect / 2 - 2 * PX
     inset = padding * (bottom - top)
-    feet = ground(camera, np.c_[middle, bottom - inset])
-    head = ground(camera, np.c_[middle, top + inset], _RUNNING_HEIGHT * PERSON_M)
-    metres = np.where((cut_off & (head[:, 1] < np.inf))[:, None], head, feet)
+    by_feet = ground(camera, np.c_[middle, bottom - inset])
+    by_head = ground(camera, np.c_[middle, top + inset], _RUNNING_HEIGHT * PERSON_M)
+    metres = np.where((cut_off & np.isfinite(by_head[:, 1]))[:, None], by_head, by_feet)
     crowded = ((overlaps(boxes, boxes) > 0.08) & (confidence > 0.25) & ~np.eye(len(boxes), dtype=bool)).any(1)
     clear = ~crowded & ~cut_off & (np.abs(boxes[:, ::2]) < 0.5 - 2 * PX).all(1) & (confidence >= CONFIDENT)
     at = np.full(len(boxes), index)

@@ -118,7 +118,7 @@ def draw_person(image: Array, camera: Array, joints: Array, person: Person, ligh
         top, bottom = (np.array(weights) @ (line[_SHOULDER], line[_HIP]) for weights in ((0.88, 0.12), (0.22, 0.78)))
         top += 0.25 * (neck - line[_SHOULDER])
         sprite.stroke(top, bottom, 0.21, kit.stripes if kit.stripes and band % 2 else kit.shirt)
-    _draw_number(sprite, camera, joints, pixels, person, 0.6 * neck + 0.4 * waist)
+    _draw_number(sprite, pixels, person, 0.6 * neck + 0.4 * waist)
     draw_arm(near, 1.0)
     head = near[_HEAD]
     sprite.stroke(head + 0.1 * (head - neck), head, 0.2, person.hair)
@@ -126,7 +126,7 @@ def draw_person(image: Array, camera: Array, joints: Array, person: Person, ligh
     return sprite.paste(image, light)
 
 
-def _draw_number(sprite: _Sprite, camera: Array, joints: Array, pixels: Array, person: Person, middle: Array) -> None:
+def _draw_number(sprite: _Sprite, pixels: Array, person: Person, middle: Array) -> None:
     left, right = pixels[:, _SHOULDER]
     width = (right[0] - left[0]) * sprite.zoom  # positive when his back is to the camera
     if person.number is None or width < 0.15 * sprite.per_m:
