@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Any
 from cvkit.errors import CvkitError
 
 if TYPE_CHECKING:
+    from cvkit.analysing import analyse
     from cvkit.match import Match, load
     from cvkit.pipeline import run
 
-__all__ = ["CvkitError", "Match", "load", "run"]
+__all__ = ["CvkitError", "Match", "analyse", "load", "run"]
 
-_HOMES = {"Match": "match", "load": "match", "run": "pipeline"}
+_HOMES = {"Match": "match", "analyse": "analysing", "load": "match", "run": "pipeline"}
 
 
 def __getattr__(name: str) -> Any:

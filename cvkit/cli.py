@@ -31,10 +31,17 @@ class Network(StrEnum):
     detector = "detector"
     refiner = "refiner"
     camera = "camera"
+    pose = "pose"
+    numbers = "numbers"
+    imputer = "imputer"
 
 
 Weights = Annotated[Path | None, Option(help="A folder from `cvkit train`, used over the shipped models.")]
-Data = Annotated[list[Path], Argument(help="Folders of stills, each with a labels.json.")]
+Data = Annotated[
+    list[Path], Argument(help="Folders of stills with a labels.json; for the imputer, of tracking tables.")
+]
+Roster = Annotated[Path | None, Option(help="A table of team, number and name.")]
+Periods = Annotated[str | None, Option(help="Each kick-off and whistle: '0:45-47:10,62:00-110:30'.  [default: found]")]
 
 
 @app.command()
@@ -45,9 +52,12 @@ def run(
     start: Annotated[str | None, Option(help="Skip what comes before this time: 90, 1:30 or 1:02:30.")] = None,
     end: Annotated[str | None, Option(help="Stop at this time.")] = None,
     teams: Annotated[str | None, Option(help="Name the teams by their shirts: 'Lyon:white,PSG:navy'.")] = None,
+    roster: Roster = None,
+    periods: Periods = None,
     pitch: Annotated[str, Option(help="The pitch's length and width, in metres.")] = "105x68",
     fps: Annotated[float, Option(help="The frame rate of a folder of frames.")] = 25,
     weights: Weights = None,
+    pose_model: Annotated[Path | None, Option(help="An RTMPose ONNX export, used over our pose network.")] = None,
 ) -> None:
     """Track the players and the ball, and write a run folder."""
     with _one_line_errors():
@@ -55,12 +65,47 @@ def run(
 
         with _progress_bars() as progress:
             match = pipeline.run(
-                inputs, output, video=video, start=start, end=end, teams=teams, pitch=pitch, fps=fps, weights=weights,
-                progress=progress,
+                inputs, output, video=video, start=start, end=end, teams=teams, roster=roster, periods=periods,
+                pitch=pitch, fps=fps, weights=weights, pose_model=pose_model, progress=progress,
             )  # fmt: skip
-    for note in match.info["notes"]:
-        typer.echo(f"Warning: {note}", err=True)
-    typer.echo(_summary(match))
+    _tell(match)
+
+
+@app.command()
+def analyse(
+    sources: Annotated[list[Path], Argument(help="A run folder, a tracking table, or a provider's files.")],
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="The run folder.  [default: the same one, or runs/NAME]")
+    ] = None,
+    provider: Annotated[str | None, Option(help="Whose files they are, such as skillcorner or tracab.")] = None,
+    events: Annotated[Path | None, Option(help="A table of your own events, used over ours.")] = None,
+    roster: Roster = None,
+    periods: Periods = None,
+    pitch: Annotated[str | None, Option(help="A table's pitch, in metres.  [default: 105x68]")] = None,
+    weights: Weights = None,
+) -> None:
+    """Find periods, identities, off-screen players and events, with no video work."""
+    with _one_line_errors():
+        from cvkit import analysing
+
+        match = analysing.analyse(
+            sources, output, provider=provider, events=events, roster=roster, periods=periods, pitch=pitch,
+            weights=weights,
+        )  # fmt: skip
+    _tell(match)
+
+
+@app.command()
+def tracks(
+    run: Annotated[Path, Argument(help="A run folder.")],
+    most: Annotated[int, Option(min=1, max=1000, help="How many tracks to show.")] = 60,
+) -> None:
+    """Draw a contact sheet of the tracks, longest first, for writing fix-ups."""
+    with _one_line_errors():
+        from cvkit.analysing import draw_tracks
+
+        sheet, fixups = draw_tracks(run, most)
+    typer.echo(f"Wrote {sheet}. Put your corrections in {fixups}, and then run `cvkit analyse` on the folder.")
 
 
 @app.command()
@@ -74,7 +119,7 @@ def train(
     seed: int = 0,
     compiled: Annotated[bool, Option("--compile", help="Use torch.compile, which needs a C++ compiler.")] = False,
 ) -> None:
-    """Train a network on labelled stills."""
+    """Train a network."""
     with _one_line_errors():
         from cvkit.train import recipes, stills
 
@@ -96,7 +141,7 @@ def evaluate(
     ] = None,
     weights: Weights = None,
 ) -> None:
-    """Score a network on labelled stills, beside a trivial baseline."""
+    """Score a network, beside a trivial baseline."""
     with _one_line_errors():
         from cvkit.train import evaluate, stills
 
@@ -142,22 +187,9 @@ def _progress_bars() -> Iterator[Callable[[str, float, float], None]]:
         yield show
 
 
-def _summary(match: "Match") -> str:
-    share, frames = match.info["coverage"], len(match.frames)
-    if share["tracked"]:
-        verdict = f"Tracked {share['tracked']:.0%} of {frames:,} frame{'s' * (frames > 1)}"
-        verdict += f", with the ball in {share['ball']:.0%}."
-    elif share["wide"]:
-        verdict = "No positions: the pitch's lines are not clear enough to place the camera."
-    else:
-        verdict = "No positions: there is no wide live play."
-    views = {"wide": "wide play", "closeup": "close-ups", "replay": "replays", "other": "other"}
-    shown = ", ".join(f"{share[view]:.0%} {words}" for view, words in views.items() if share[view])
-    teams = " and ".join(
-        f"{team['name'] or 'team ' + str(team['team'])} in {team['shirt']}"
-        for team in match.info["teams"]
-        if team["shirt"]
-    )
-    files = ", ".join(sorted(path.name for path in match.folder.iterdir() if path.is_file()))
-    lines = [verdict, f"Footage: {shown}.", teams and f"Teams: {teams}.", f"Wrote {match.folder}: {files}"]
-    return "\n".join(filter(None, lines))
+def _tell(match: "Match") -> None:
+    from cvkit.render.words import summary
+
+    for note in (*match.info["notes"], *match.info["analysis_notes"]):
+        typer.echo(f"Warning: {note}", err=True)
+    typer.echo(summary(match))

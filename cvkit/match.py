@@ -1,12 +1,12 @@
-"""A match's tables, their schemas, and the run folder that holds them."""
+"""A match's tables, and the run folder that holds them."""
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field, fields
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -16,40 +16,34 @@ from cvkit.arrays import Array
 from cvkit.camera import ZOOM
 from cvkit.errors import CvkitError
 from cvkit.pitch import Pitch
+from cvkit.schemas import CAMERA_COLUMNS, arrow_schema, conformed
 
-RUN_FORMAT = 1
-BOX = ["x1", "y1", "x2", "y2"]
-CAMERA_COLUMNS = [
-    *("pan_deg", "tilt_deg", "roll_deg", "focal_px", "camera_x", "camera_y", "camera_z", "distortion"),
-    *("crown_m", "end_offset_m", "side_offset_m", "centre_x", "centre_y", "stretch", "shear"),
-]
-SCHEMAS: dict[str, dict[str, str]] = {
-    "frames": {
-        **{"frame": "int64", "time_s": "float64", "period": "Int8", "clock_s": "float64"},
-        **{"shot_id": "int32", "view": "str", "homography": "object"},
-        **dict.fromkeys(CAMERA_COLUMNS, "float64"),
-    },
-    "tracking": {
-        **{
-            "frame": "int64",
-            "time_s": "float64",
-            "track_id": "int32",
-            "role": "str",
-            "team": "Int8",
-            "number": "Int16",
-        },
-        **dict.fromkeys(["x", "y", "z", "vx", "vy"], "float32"),
-        "source": "str",
-        **dict.fromkeys(["sigma_m", *BOX, "confidence"], "float32"),
-    },
+if TYPE_CHECKING:
+    from kloppy.domain import TrackingDataset
+
+RUN_FORMAT = 2
+TABLES = {name: f"{name}.parquet" for name in ("frames", "tracking", "poses", "events")} | {
+    "players": "insights/players.parquet"
 }
-PICTURES = ("annotated.mp4", "annotated.png")
+PICTURES = ("annotated.mp4", "annotated.png", "tracks.png")
 _RECORD = "run.json"
 
 
-def conformed(table: pd.DataFrame, name: str) -> pd.DataFrame:
-    """Return the table with its schema's columns and types. A column that it lacks is null."""
-    return table.reindex(columns=list(SCHEMAS[name])).astype(SCHEMAS[name]).reset_index(drop=True)
+def _empty(name: str) -> Any:
+    return field(default_factory=lambda: conformed(None, name))
+
+
+@dataclass(repr=False, eq=False)
+class Observed:
+    """What the footage or the user's files gave. Every analysis starts again from this."""
+
+    tracking: pd.DataFrame  # from footage, a track id lasts for one shot
+    poses: pd.DataFrame = _empty("poses")  # noqa: RUF009
+    looks: pd.DataFrame = _empty("looks")  # noqa: RUF009
+    events: pd.DataFrame = _empty("events")  # noqa: RUF009
+
+
+OBSERVED = {table.name: f"observed/{table.name}.parquet" for table in fields(Observed)}
 
 
 @dataclass(repr=False, eq=False)
@@ -60,6 +54,9 @@ class Match:
     info: dict[str, Any]
     frames: pd.DataFrame
     tracking: pd.DataFrame
+    poses: pd.DataFrame = _empty("poses")  # noqa: RUF009
+    events: pd.DataFrame = _empty("events")  # noqa: RUF009
+    players: pd.DataFrame = _empty("players")  # noqa: RUF009
 
     def __repr__(self) -> str:
         return f"<Match {self.folder}: {len(self.frames)} frames, {self.info['coverage']['tracked']:.0%} tracked>"
@@ -73,27 +70,31 @@ class Match:
         """Each frame's camera (frames, 15), as `cvkit.camera` takes it; NaN where there is none."""
         cameras = self.frames[CAMERA_COLUMNS].to_numpy(float, copy=True)
         cameras[:, :ZOOM] = np.radians(cameras[:, :ZOOM])
-        cameras[:, ZOOM] = np.log(cameras[:, ZOOM] / self.info["source"]["width"])
+        cameras[:, ZOOM] = np.log(cameras[:, ZOOM] / (self.info["source"]["width"] or np.nan))
         return cameras
 
-    def save(self) -> None:
-        """Write the tables over those of any earlier run, whose pictures no longer match them."""
-        self.record("writing")
-        for name in PICTURES:
-            (self.folder / name).unlink(missing_ok=True)
-        for name in SCHEMAS:
-            table = getattr(self, name)
-            schema = pa.Schema.from_pandas(table, preserve_index=False)
-            if "homography" in table:  # with no camera at all, its type cannot be inferred
-                schema = schema.set(
-                    schema.get_field_index("homography"), pa.field("homography", pa.list_(pa.float64()))
-                )
-            with replacing(self.folder / f"{name}.parquet") as partial:
-                table.to_parquet(partial, schema=schema, index=False, compression="zstd")
+    def to_kloppy(self) -> "TrackingDataset":
+        """Return the tracking as a kloppy dataset, in metres from the centre spot."""
+        from cvkit.formats.to_kloppy import to_kloppy
+
+        return to_kloppy(self)
+
+    def save(self, observed: Observed, keep_pictures: bool = False) -> None:
+        """Write the tables over those of any earlier run, which stays whole until all of them are on the disk."""
+        with ExitStack() as swaps:
+            for holder, files in ((observed, OBSERVED), (self, TABLES)):
+                for name, file in files.items():
+                    table, path = getattr(holder, name), self.folder / file
+                    path.parent.mkdir(exist_ok=True)
+                    partial = swaps.enter_context(replacing(path))
+                    table.to_parquet(partial, schema=arrow_schema(table), index=False, compression="zstd")
+            self.record("writing")
+            for name in () if keep_pictures else PICTURES:
+                (self.folder / name).unlink(missing_ok=True)
         self.record("tracked")
 
     def record(self, state: str) -> None:
-        self.info = {"format_version": RUN_FORMAT, "made_by": "cvkit", **self.info, "state": state}
+        self.info = {"made_by": "cvkit", **self.info, "format_version": RUN_FORMAT, "state": state}
         with replacing(self.folder / _RECORD) as partial:
             partial.write_text(json.dumps(self.info, indent=2) + "\n", "utf-8")
 
@@ -117,19 +118,38 @@ def read_record(folder: Path) -> dict[str, Any] | None:
         return None
     if not isinstance(info, dict) or info.get("made_by") != "cvkit":
         return None
-    if info.get("format_version") != RUN_FORMAT:
+    if info.get("format_version") not in (1, RUN_FORMAT):
         raise CvkitError(f"{folder} has run format {info.get('format_version')}: upgrade cvkit to use it.")
     return info
 
 
 def load(folder: str | PathLike[str]) -> Match:
     """Open a run folder."""
-    folder = Path(folder)
+    folder, info = _opened(Path(folder))
+    is_analysed = info["format_version"] > 1
+    tables = {name: _table(folder / TABLES[name], name) for name in (TABLES if is_analysed else ("frames", "tracking"))}
+    return Match(folder, info, **tables)
+
+
+def load_observed(folder: Path) -> tuple[dict[str, Any], pd.DataFrame, Observed]:
+    """Return a run folder's run.json, frames and observations. In format 1, its tracking is all that was observed."""
+    folder, info = _opened(folder)
+    files = OBSERVED if info["format_version"] > 1 else {"tracking": TABLES["tracking"]}
+    observed = Observed(**{name: _table(folder / file, name) for name, file in files.items()})
+    return info, _table(folder / TABLES["frames"], "frames"), observed
+
+
+def _opened(folder: Path) -> tuple[Path, dict[str, Any]]:
     if (info := read_record(folder)) is None:
         raise CvkitError(f"{folder} is not a cvkit run folder.")
     if info["state"] == "writing":
         raise CvkitError(f"{folder} was left half written: run it again.")
+    info["source"].setdefault("kind", "footage")
+    return folder, {"periods": [], "roster": [], "analysis_notes": [], **info}
+
+
+def _table(path: Path, name: str) -> pd.DataFrame:
     try:
-        return Match(folder, info, **{name: pd.read_parquet(folder / f"{name}.parquet") for name in SCHEMAS})
+        return conformed(pd.read_parquet(path), name)
     except (OSError, pa.ArrowException) as error:
-        raise CvkitError(f"{folder} has a missing or damaged table: run it again.") from error
+        raise CvkitError(f"{path} is missing or damaged: run it again.") from error

@@ -2,6 +2,7 @@
 
 import math
 import re
+from typing import NamedTuple
 
 from cvkit.errors import CvkitError
 from cvkit.pitch import Pitch
@@ -33,3 +34,31 @@ def parse_pitch(text: str) -> Pitch:
         if _LENGTHS_M[0] <= length <= _LENGTHS_M[1] and _WIDTHS_M[0] <= width <= _WIDTHS_M[1]:
             return Pitch(length, width)
     raise CvkitError(f"--pitch needs LENGTHxWIDTH in metres, from 90x45 to 120x90, not {text!r}.")
+
+
+class GivenPeriod(NamedTuple):
+    number: int | None
+    start_s: float | None  # None if its kick-off is not in the footage
+    end_s: float
+
+
+def parse_periods(text: str) -> list[GivenPeriod]:
+    """Read `0:45-47:10,62:00-110:30`. `2=` before one gives its number, and a time may be left out."""
+    if text.strip() == "none":
+        return [GivenPeriod(None, None, math.inf)]
+    periods: list[GivenPeriod] = []
+    for part in text.split(","):
+        if not (pieces := re.fullmatch(r"\s*(?:([1-4])\s*=)?([^-=]*)-([^-=]*)", part)):
+            raise CvkitError(
+                f"--periods needs KICKOFF-WHISTLE for each, as in '0:45-47:10,62:00-110:30', not {part!r}."
+            )
+        start_s, end_s = (parse_time(time, "--periods") if time.strip() else None for time in pieces.group(2, 3))
+        before = periods[-1] if periods else GivenPeriod(0, None, 0.0)
+        period = GivenPeriod(int(pieces[1] or (before.number or 0) + 1), start_s, math.inf if end_s is None else end_s)
+        if not (
+            before.end_s <= (before.end_s if start_s is None else start_s) < period.end_s
+            and (before.number or 0) < (period.number or 0) <= 4
+        ):
+            raise CvkitError(f"--periods needs up to four periods, in order and apart, and {part.strip()!r} is not.")
+        periods.append(period)
+    return periods

@@ -1,34 +1,37 @@
 """The main job, from footage to a run folder."""
 
-import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from importlib.metadata import version
-from os import PathLike
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from cvkit.analysing import Table, as_table
+from cvkit.analysis.offscreen.imputing import Imputer
+from cvkit.analysis.timing import Timing
+from cvkit.analysis.whole import analyse_match
+from cvkit.checkpoints import Checkpoints, fingerprint
 from cvkit.errors import CvkitError
-from cvkit.folders import run_folder
-from cvkit.match import Match, conformed
-from cvkit.options import parse_pitch, parse_span
+from cvkit.folders import Location, as_paths, run_folder
+from cvkit.formats.fixups import read_fixups
+from cvkit.formats.roster import read_roster
+from cvkit.match import Match, Observed, load_observed, read_record
+from cvkit.observing import observe
+from cvkit.options import parse_periods, parse_pitch, parse_span
 from cvkit.pitch import Pitch
-from cvkit.reconstruct.names import name_teams, parse_teams
-from cvkit.reconstruct.stitching import mend
-from cvkit.reconstruct.summary import coverage, pitch_notes, team_record
-from cvkit.reconstruct.tables import build_tables
+from cvkit.reconstruct.names import TeamName, name_teams, parse_teams
+from cvkit.reconstruct.summary import pitch_notes, team_record
+from cvkit.reconstruct.tables import build_tables, with_cast
 from cvkit.reconstruct.teams import find_teams
 from cvkit.render.annotate import write_annotated
+from cvkit.threads import timed
 from cvkit.video.footage import Footage
 from cvkit.video.source import Frame
-from cvkit.vision.cuts import find_cuts
 from cvkit.vision.models import Models
-from cvkit.vision.passages import Passage, unbroken, wide_passage, with_known_ends
-from cvkit.vision.shots import Timeline
-from cvkit.vision.watching import watch
+from cvkit.vision.passages import Passage
 
-Location = str | PathLike[str]
 Progress = Callable[[str, float, float], None]  # the stage, then the seconds of footage done and in all
 
 
@@ -40,9 +43,12 @@ def run(
     start: float | str | None = None,
     end: float | str | None = None,
     teams: str | None = None,
+    roster: Table | None = None,
+    periods: str | None = None,
     pitch: str = "105x68",
     fps: float = 25.0,
     weights: Location | None = None,
+    pose_model: Location | None = None,
     progress: Progress | None = None,
 ) -> Match:
     """Track a video, an image or a folder of frames, and write a run folder.
@@ -50,12 +56,15 @@ def run(
     Two inputs are the two halves of one match. The options are those of `cvkit run`. Anything that
     the caller can put right raises `CvkitError`.
     """
-    paths = [Path(path) for path in ([inputs] if isinstance(inputs, str | PathLike) else inputs)]
+    paths = as_paths(inputs)
     if not 1 <= len(paths) <= 2:
         raise CvkitError(f"Give one input, or the two halves of one match, not {len(paths)}.")
     if not 0 < fps <= 1000:
         raise CvkitError(f"--fps must be above 0 and at most 1000, not {fps:g}.")
     field, wanted = parse_pitch(pitch), parse_teams(teams) if teams else []
+    if periods := None if periods == "auto" else periods:
+        parse_periods(periods)
+    entries = [] if roster is None else read_roster(as_table(roster))
     footage = Footage(paths, *parse_span(start, end), fps)
     timings: dict[str, float] = {}
 
@@ -63,57 +72,71 @@ def run(
         return lambda frame: progress(stage, frame.time_s - footage.start_s, footage.duration_s) if progress else None
 
     with run_folder(paths, Path(output) if output else None) as folder:
-        with _timed(timings, "vision"):
-            models = Models(Path(weights) if weights else None)
-            frames, passages = _observe(footage, models, field, reported("Tracking"))
-        with _timed(timings, "reconstruct"):
-            lineup = find_teams(passages, field)
-            names, unapplied = name_teams(wanted, lineup.kits, lineup.grass)
-            frames, tracking = build_tables(frames, passages, lineup.identities, footage.size, field)
-            frames, tracking = conformed(frames, "frames"), conformed(tracking, "tracking")
-        info = {
-            "cvkit_version": version("cvkit"),
-            "source": footage.described(),
-            "options": {"video": video, "start": start, "end": end, "teams": teams, "pitch": pitch, "fps": fps},
-            "models": models.versions,
-            "pitch_m": [field.length_m, field.width_m],
-            "teams": [
-                team_record(team, name, kit) for team, (name, kit) in enumerate(zip(names, lineup.kits, strict=True))
-            ],
-            "coverage": coverage(frames, tracking),
-            "notes": footage.faults + unapplied + pitch_notes(frames, field),
-            "timings_s": timings,
+        with timed(timings, "vision"):
+            own_weights, own_pose = (Path(path) if path else None for path in (weights, pose_model))
+            models, imputer = Models(own_weights, own_pose), Imputer(own_weights)
+            settings = [version("cvkit"), models.versions, footage.start_s, footage.end_s, fps, *field.corner]
+            work, fixups = fingerprint(footage.files, settings), read_fixups(folder)
+            is_same_work = (read_record(folder) or {}).get("fingerprint") == work
+            if fixups.names_tracks and not is_same_work:
+                raise fixups.error("its track ids are those of other footage, options or models. Move it, or use -o")
+            checkpoints = Checkpoints(folder, work)
+            frames, passages = observe(footage, models, field, checkpoints, reported("Tracking"))
+        options = {
+            "video": video,
+            "start": start,
+            "end": end,
+            "teams": teams,
+            "periods": periods,
+            "pitch": pitch,
+            "fps": fps,
         }
-        match = Match(folder, info, frames, tracking)
-        match.save()
+        info = {
+            **{
+                "cvkit_version": version("cvkit"),
+                "source": footage.described(),
+                "options": options,
+                "fingerprint": work,
+            },
+            "models": models.versions | {"imputer": imputer.model.version},
+            **{
+                "pitch_m": [field.length_m, field.width_m],
+                "roster": entries,
+                "notes": footage.faults,
+                "timings_s": timings,
+            },
+        }
+        with timed(timings, "reconstruct"):
+            frames, observed = _reconstruct(frames, passages, info, field, wanted)
+            del passages
+        if is_same_work and (read_record(folder) or {})["state"] != "writing":
+            observed.events = load_observed(folder)[2].events
+        with timed(timings, "analyse"):
+            match = analyse_match(folder, info, frames, observed, fixups, imputer)
+        match.save(observed)
+        del observed
         if video:
-            with _timed(timings, "render"):
+            with timed(timings, "render"):
                 write_annotated(match, footage, reported("Drawing"))
         match.record("complete")
+        checkpoints.clear()
     return match
 
 
-def _observe(
-    footage: Footage, models: Models, pitch: Pitch, report: Callable[[Frame], None]
-) -> tuple[pd.DataFrame, list[Passage]]:
-    """Return each frame's shot and view, and the passages of wide live play."""
-    timeline, passages, (width, height) = Timeline(), [], footage.size
-    glances = timeline.note_frames(find_cuts(footage.frames(report)))
-    for samples in unbroken(timeline.note_samples(watch(glances, footage.size, models))):
-        if passage := wide_passage(samples, height / width, pitch, brief_footage=footage.duration_s < 1):
-            passage.tracks = mend(passage.tracks, len(samples))
-            passages.append(passage)
-    if not len(timeline):
-        raise CvkitError(f"{footage.name} has no frames between --start and --end.")
-    if not passages and not timeline.shows_people_on_grass:
-        raise CvkitError(f"Found no football in {footage.name}: it never shows people on a pitch.")
-    frames = pd.DataFrame(timeline.shots(passages))
-    wide = set(frames.frame[frames["view"] == "wide"])
-    return frames, with_known_ends([passage for passage in passages if passage.frames[0] in wide], pitch)
-
-
-@contextmanager
-def _timed(timings: dict[str, float], stage: str) -> Iterator[None]:
-    started = time.perf_counter()
-    yield
-    timings[stage] = round(time.perf_counter() - started, 2)
+def _reconstruct(
+    frames: pd.DataFrame, passages: Sequence[Passage], info: dict[str, Any], pitch: Pitch, wanted: list[TeamName]
+) -> tuple[pd.DataFrame, Observed]:
+    """Return the frames and what was observed, and put the teams in `info`."""
+    frames, observed = build_tables(frames, passages, (info["source"]["width"], info["source"]["height"]), pitch)
+    # It takes teams to find the periods, and then only the periods may say what the teams wear.
+    lineup = find_teams(passages, pitch)
+    in_match = Timing(frames, with_cast(observed, lineup.identities).tracking, info).in_match
+    counts = np.array([in_match[each.frames - frames.frame.iloc[0]].mean() > 0.5 for each in passages])
+    if not counts.all():
+        lineup = find_teams(passages, pitch, counts)
+    names, unapplied = name_teams(wanted, lineup.kits, lineup.grass)
+    info["teams"] = [
+        team_record(team, name, kit) for team, (name, kit) in enumerate(zip(names, lineup.kits, strict=True))
+    ]
+    info["notes"] += unapplied + pitch_notes(frames, pitch)
+    return frames, with_cast(observed, lineup.identities)

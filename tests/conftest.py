@@ -8,6 +8,7 @@ import cvkit
 from cvkit.video.encode import VideoWriter
 from cvkit.video.footage import Footage
 from cvkit.video.source import Converter
+from tools.studio.game import simulate
 
 
 @pytest.fixture(scope="session")
@@ -44,3 +45,16 @@ def data():
     if "CVKIT_DATA" not in os.environ:
         pytest.skip("CVKIT_DATA does not name a folder of real footage")
     return Path(os.environ["CVKIT_DATA"])
+
+
+@pytest.fixture(scope="session")
+def play():
+    """A simulated match of ten minutes, with three goals, a penalty and two substitutions."""
+    return simulate(600, np.random.default_rng(32), whole_match=True)
+
+
+@pytest.fixture(scope="session")
+def table(play):
+    """Twenty seconds of its first half, as a bare tracking table."""
+    rows = play.tracking().drop(columns="z").round(2).astype({"team": "Int8"})
+    return rows[rows.time_s.between(30, 50) & (rows.frame % 5 == 0)].reset_index(drop=True)

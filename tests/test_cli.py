@@ -109,7 +109,8 @@ def test_running_again_replaces_our_files_and_keeps_the_users(sample, tmp_path):
     assert "its own input" in refusal(folder / "annotated.mp4", "-o", folder)
     (folder / "notes.txt").write_text("mine")
     assert run(sample, "--end", 1, "--no-video").exit_code == 0
-    assert {path.name for path in folder.iterdir()} == {"run.json", "frames.parquet", "tracking.parquet", "notes.txt"}
+    assert not (folder / "annotated.mp4").exists()
+    assert (folder / "notes.txt").read_text() == "mine"
     assert len(cvkit.load(folder).frames) == 25
 
 

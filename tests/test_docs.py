@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from cvkit.match import SCHEMAS
+from cvkit.schemas import SCHEMAS
 
 ROOT = Path(__file__).parents[1]
 

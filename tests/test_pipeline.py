@@ -10,12 +10,12 @@ import pytest
 
 import cvkit
 from cvkit.camera import aimed
-from cvkit.match import SCHEMAS
+from cvkit.match import TABLES
 from cvkit.pitch import Pitch
+from cvkit.schemas import SCHEMAS
 from cvkit.video.footage import Footage
 from cvkit.video.source import Converter
-from tools.render_match import truth_path
-from tools.score_rendered import figures
+from tools.score_rendered import figures, match_figures
 from tools.studio.scene import Scene
 
 
@@ -24,8 +24,13 @@ def scores(match, sample):
     return figures(match, sample)
 
 
+@pytest.fixture(scope="module")
+def across_cuts(match, sample):
+    return match_figures(match, sample)
+
+
 def people(match):
-    return match.tracking[match.tracking.role != "ball"]
+    return match.tracking.query("role != 'ball' and source != 'imputed'")
 
 
 def test_people_are_where_they_really_were_and_move_as_fast(scores):
@@ -42,20 +47,37 @@ def test_the_ball_is_followed(scores):
     assert min(scores["ball_recall"], scores["ball_precision"]) > 0.85
 
 
-def test_live_play_gets_positions_and_replays_and_close_ups_get_none(match, scores):
+def test_live_play_gets_positions_and_replays_and_close_ups_show_none(match, scores):
     assert scores["live_placed"] > 0.98
     assert scores["replay_unplaced"] > 0.98
     assert scores["view"] > 0.95
     not_wide = match.frames[match.frames["view"] != "wide"]
     assert set(not_wide["view"]) >= {"closeup", "replay"}
     assert not_wide.homography.isna().all()
-    assert not match.tracking.frame.isin(not_wide.frame).any()
+    assert set(match.tracking.source[match.tracking.frame.isin(not_wide.frame)]) == {"imputed"}
 
 
-def test_no_track_crosses_a_cut(match, sample):
-    true_shots = pd.read_parquet(truth_path(sample, "frames")).query("view == 'wide'")[["frame", "shot_id"]]
-    assert (people(match).merge(true_shots).groupby("track_id").shot_id.nunique() == 1).all()
+def test_players_keep_their_ids_and_numbers_across_the_cuts(match, across_cuts):
+    assert across_cuts["IDF1"] > 0.75
+    assert across_cuts["numbered_rows"] > 0.4
+    assert across_cuts["numbered_rows_right"] > 0.97
     assert not match.tracking.duplicated(["frame", "track_id"]).any()
+
+
+def test_a_clip_has_its_events_and_its_lofted_balls_but_no_clock(match, across_cuts):
+    assert across_cuts["event_F1"] > 0.75
+    assert across_cuts["air_ball_median_m"] < 2
+    assert match.frames.clock_s.isna().all()
+
+
+def test_the_five_nearest_the_ball_are_posed_and_runners_face_the_way_that_they_run(match):
+    ball = match.tracking.query("role == 'ball'")[["frame", "x", "y"]].dropna()
+    rows = people(match).merge(ball, on="frame", suffixes=("", "_ball")).merge(match.poses, "left")
+    nearest = rows[np.hypot(rows.x - rows.x_ball, rows.y - rows.y_ball).groupby(rows.frame).rank() <= 5]
+    assert nearest.keypoints[nearest.source == "detected"].notna().mean() > 0.99
+    runners = rows[np.hypot(rows.vx, rows.vy) > 3]
+    assert ((np.degrees(np.arctan2(runners.vy, runners.vx)) - runners.facing_deg + 180) % 360 - 180).abs().median() < 25
+    assert not match.poses.fallen.any()
 
 
 def test_the_homography_puts_people_at_their_feet(match):
@@ -73,9 +95,9 @@ def test_the_folder_loads_as_it_was_returned(match):
     loaded = cvkit.load(match.folder)
     assert loaded.info == match.info
     assert loaded.info["state"] == "complete"
-    for name, schema in SCHEMAS.items():
-        assert list(getattr(loaded, name)) == list(schema)
-    pd.testing.assert_frame_equal(loaded.tracking, match.tracking)
+    for name in TABLES:
+        assert list(getattr(loaded, name)) == list(SCHEMAS[name])
+        pd.testing.assert_frame_equal(getattr(loaded, name), getattr(match, name))
     np.testing.assert_array_equal(loaded.cameras, match.cameras)
 
 
@@ -113,7 +135,7 @@ def test_a_second_half_continues_the_frames_and_the_clock(pictures, write_video,
     both = cvkit.run(halves, tmp_path / "run")
     assert both.frames.time_s.tolist() == pytest.approx(np.arange(60) / 25)
     assert both.info["source"]["files"][1]["first_frame"] == 30
-    assert (people(both).groupby("track_id").frame.agg(lambda frames: (frames // 30).nunique()) == 1).all()
+    assert both.frames.period.tolist() == [1] * 30 + [2] * 30
 
 
 def test_a_still_gets_positions_and_a_picture(match, pictures, tmp_path):
@@ -158,6 +180,6 @@ def test_a_short_pitch_is_measured_and_named(write_video, tmp_path):
 
 def test_a_folder_from_a_newer_release_says_so(match, tmp_path):
     record = shutil.copytree(match.folder, tmp_path / "run") / "run.json"
-    record.write_text(record.read_text().replace('"format_version": 1', '"format_version": 99'))
+    record.write_text(record.read_text().replace('"format_version": 2', '"format_version": 99'))
     with pytest.raises(cvkit.CvkitError, match="upgrade"):
         cvkit.load(record.parent)

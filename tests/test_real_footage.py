@@ -3,11 +3,15 @@
 import os
 import runpy
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import cvkit
 from cvkit.train.evaluate import evaluate
+from cvkit.train.masking import FullMatch, in_view
 from cvkit.train.stills import TEST_MATCHES
+from tools.score_rendered import f1
 
 
 def run(data, name, folder):
@@ -54,3 +58,34 @@ def test_a_camera_behind_the_goal_gives_metres_only_when_it_is_the_main_one(data
 def test_the_networks_score_as_documented_on_matches_that_they_never_saw(data):
     assert evaluate("camera", [data / "pitch"], TEST_MATCHES, None).model["median landmark error, m"] <= 0.45
     assert evaluate("detector", [data / "players"], TEST_MATCHES, None).model["ball within 12 px"] >= 0.7
+
+
+def test_pose_scores_as_documented_on_athletes_that_it_never_saw(data):
+    assert evaluate("pose", [data / "pose"], TEST_MATCHES, None).model["PCK at 0.2"] >= 0.7
+
+
+@pytest.fixture(scope="module")
+def six_minutes(data):
+    """Real tracking of everyone, as a bare table."""
+    rows = pd.read_parquet(data / "tracking" / "six-minutes.parquet")
+    shirt = pd.to_numeric(rows.player, errors="coerce")
+    role = np.select([shirt.isna(), shirt == 1], ["ball", "goalkeeper"], "player")
+    track_id = (shirt + 100 * (rows.team == "away")).fillna(0)
+    return rows[["frame", "team", "x", "y"]].assign(time_s=rows.frame / 25, track_id=track_id, role=role)
+
+
+def test_hidden_players_are_imputed_far_better_than_by_team_drift(six_minutes, tmp_path):
+    is_shown = in_view(FullMatch("", six_minutes.drop_duplicates("frame"), six_minutes))
+    imputed = cvkit.analyse(six_minutes[is_shown], tmp_path).tracking
+    both = six_minutes[~is_shown].merge(imputed, "left", ["frame", "track_id"], suffixes=("", "_found"))
+    errors_m = np.hypot(both.x - both.x_found, both.y - both.y_found)
+    print(errors_m.mean(), (errors_m <= both.sigma_m).mean(), errors_m.isna().mean())
+    assert errors_m.mean(skipna=False) <= 0.85 * 4.46
+    assert 0.6 <= (errors_m <= both.sigma_m).mean() <= 0.76
+
+
+def test_passes_are_found_as_documented(six_minutes, data, tmp_path):
+    opta = pd.read_csv(data / "tracking" / "six-minutes-events.csv").query("event == 'pass'")
+    truth = pd.DataFrame({"type": "pass", "team": (opta.team == "away").astype(int), "time_s": opta.time_s - 2.6})
+    print(f1(truth, cvkit.analyse(six_minutes, tmp_path).events.query("type == 'pass'")))
+    assert f1(truth, cvkit.analyse(six_minutes, tmp_path).events.query("type == 'pass'")) >= 0.8

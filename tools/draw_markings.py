@@ -8,7 +8,8 @@ import typer
 
 import cvkit
 from cvkit.arrays import Array, spread
-from cvkit.match import BOX, Match
+from cvkit.match import Match
+from cvkit.schemas import BOX
 from cvkit.video.footage import Footage
 from cvkit.video.source import Converter
 

@@ -20,8 +20,8 @@ from scipy.spatial import KDTree
 import cvkit
 from cvkit.arrays import Array, spread
 from cvkit.camera import PX, Size, ground, to_screen
-from cvkit.match import BOX
 from cvkit.pitch import Pitch
+from cvkit.schemas import BOX
 from cvkit.video.footage import Footage
 from cvkit.video.source import Converter
 from cvkit.vision.calibration import support

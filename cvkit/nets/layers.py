@@ -22,7 +22,11 @@ class Backbone(nn.Module):
         self.stages = nn.ModuleList(list(blocks.children())[:stages])
 
     def forward(self, images: Tensor) -> list[Tensor]:
-        x = self.stem(normalised(images))
+        return self.features(normalised(images))
+
+    def features(self, x: Tensor) -> list[Tensor]:
+        """Take a picture that is already normalised, (n, 3, h, w)."""
+        x = self.stem(x)
         maps = []
         for stage in self.stages:
             x = stage(x)

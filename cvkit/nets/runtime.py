@@ -31,18 +31,22 @@ def _core() -> Any:
 
 
 class Model:
-    """A network on the CPU. A `weights` folder overrides the shipped models that it has a file for."""
+    """A network on the CPU. A `weights` folder overrides the shipped models that it has a file for.
 
-    def __init__(self, name: str, weights: Path | None = None) -> None:
+    A `file` is somebody else's model, and overrides both.
+    """
+
+    def __init__(self, name: str, weights: Path | None = None, file: Path | None = None) -> None:
         if weights and not any(weights.glob("*.onnx")):
             raise CvkitError(f"{weights} holds no .onnx model.")
         path = (weights or SHIPPED_WEIGHTS) / f"{name}.onnx"
-        self.path = path if path.exists() else SHIPPED_WEIGHTS / path.name
+        self.name, self.path = name, file or (path if path.exists() else SHIPPED_WEIGHTS / path.name)
         try:
             self._graph = _core().read_model(self.path)
-            version = self._graph.get_rt_info(["framework", "cvkit_format"]).astype(str)
+            version = MODEL_FORMAT if file else self._graph.get_rt_info(["framework", "cvkit_format"]).astype(str)
         except RuntimeError as error:
-            raise CvkitError(f"{self.path} is not a model written by `cvkit train`.") from error
+            expected = "an ONNX model" if file else "a model written by `cvkit train`"
+            raise CvkitError(f"{self.path} is not {expected}.") from error
         if version != MODEL_FORMAT:
             raise CvkitError(f"{self.path} has model format {version}: upgrade cvkit to use it.")
         # The other stages of a run need a core too.
@@ -54,6 +58,14 @@ class Model:
     def version(self) -> str:
         return hashlib.sha256(self.path.read_bytes()).hexdigest()[:12]
 
-    def __call__(self, images: Array) -> tuple[Array, ...]:
-        """Return the outputs for BGR images (n, h, w, 3). The next call overwrites them."""
-        return self._request.infer(images, share_inputs=True, share_outputs=True).to_tuple()
+    @property
+    def shapes(self) -> tuple[list[tuple[int | None, ...]], ...]:
+        """Those of the inputs, and of the outputs. An axis of any length is None."""
+        return tuple(
+            [tuple(axis.get_length() if axis.is_static else None for axis in port.partial_shape) for port in ports]
+            for ports in (self._graph.inputs, self._graph.outputs)
+        )
+
+    def __call__(self, batch: Array) -> tuple[Array, ...]:
+        """Return the outputs. The next call overwrites them."""
+        return self._request.infer(batch, share_inputs=True, share_outputs=True).to_tuple()

@@ -25,13 +25,15 @@ def pitch_notes(frames: pd.DataFrame, pitch: Pitch) -> list[str]:
     return [f"The pitch looks like {size} m, so positions are stretched. For true metres, use --pitch {size}."]
 
 
-def coverage(frames: pd.DataFrame, tracking: pd.DataFrame) -> dict[str, float]:
-    """Return shares of the frames."""
-    placed = tracking[tracking.x.notna()]
+def coverage(frames: pd.DataFrame, tracking: pd.DataFrame, known: Array) -> dict[str, float]:
+    """Return shares of the frames, and the share of the players' rows whose ids are `known`."""
+    players = tracking.track_id[tracking.role.isin(["player", "goalkeeper"])]
     counts = {
         **{view: (frames["view"] == view).sum() for view in ("wide", "closeup", "replay", "other")},
         "calibrated": frames.homography.notna().sum(),
-        "tracked": placed.frame[placed.role != "ball"].nunique(),
+        "tracked": tracking.frame[tracking.x.notna() & (tracking.role != "ball")].nunique(),
         "ball": (tracking.role == "ball").sum(),
     }
-    return {name: round(int(count) / len(frames), 4) for name, count in counts.items()}
+    shares = {name: int(count) / len(frames) for name, count in counts.items()}
+    shares["identified"] = int(players.isin(known).sum()) / max(len(players), 1)
+    return {name: round(share, 4) for name, share in shares.items()}

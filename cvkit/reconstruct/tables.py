@@ -1,17 +1,20 @@
-"""Turn sampled passages into the rows of the frames and tracking tables, for every frame."""
+"""Turn sampled passages into the rows of the tables, for every frame."""
 
 from collections.abc import Iterator, Sequence
-from itertools import count
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from cvkit.arrays import Array, stretches
-from cvkit.camera import MOUNT, ZOOM, Size, ground, homographies, on_screen, to_pixels
-from cvkit.match import BOX, CAMERA_COLUMNS
+from cvkit.camera import MOUNT, ZOOM, Size, homographies, lifted, on_screen, project, to_pixels
+from cvkit.match import Observed
 from cvkit.pitch import BALL_RADIUS_M, Pitch
+from cvkit.reconstruct.posture import facing_deg, footing, is_down, unswapped
 from cvkit.reconstruct.roles import Identity
 from cvkit.reconstruct.smoothing import interpolate, smooth, smooth_robustly
+from cvkit.schemas import BOX, CAMERA_COLUMNS, conformed
+from cvkit.vision.detection import feet
 from cvkit.vision.motion import steadied, unsteadied
 from cvkit.vision.passages import Passage
 from cvkit.vision.tracking import Track
@@ -21,7 +24,8 @@ _POSITION_CUTOFF_HZ = 0.75  # under a stride's rhythm, and over a change of dire
 _BOX_CUTOFF_HZ = 6.0  # over a stride's rhythm
 _LONGEST_EXIT_S, _LONGEST_HIDDEN_S = 1.0, 3.0  # out of the picture, and behind someone
 _STRAY_M = 0.6
-_BALL_RUN_OFF_M = 4.0
+_POSE_CUTOFF_HZ = 4.0
+_LONGEST_UNPOSED_S = 0.6
 _BALL_TOP_SPEED = 45.0  # m/s
 _HOMOGRAPHY_BATCH = 32  # frames: each needs 200 kB while it is fitted
 
@@ -45,14 +49,47 @@ class FullRate:
         matrices = np.concatenate([homographies(batch, self.size, self.pitch) for batch in batches])
         return rows.assign(frame=self.frames[self.calibrated], homography=list(matrices.reshape(-1, 9)))
 
-    def tracking_rows(self, identities: Sequence[Identity], ids: Iterator[int]) -> Iterator[pd.DataFrame]:
-        for track, identity in zip(self.passage.tracks, identities, strict=True):
-            if identity.role:
-                rows = pd.concat([self._person(spell) for spell in self._spells(track)])
-                yield rows.assign(track_id=next(ids), role=identity.role, team=identity.team)
-        ball = self.passage.ball
-        for flight in np.split(np.arange(len(ball.sample)), np.flatnonzero(~ball.follows))[1:]:
-            yield self._ball(flight).assign(track_id=BALL_ID, role="ball", team=None)
+    def tracking_rows(self, first_id: int) -> Iterator[dict[str, Array]]:
+        for index, track in enumerate(self.passage.tracks):
+            for spell in self._spells(track):
+                yield self._person(spell, first_id + index)
+        yield from self._ball()
+
+    def pose_rows(self, first_id: int) -> Iterator[dict[str, Any]]:
+        for index, track, keypoints in self._posed():
+            span, at = self._span(track.sample)
+            time_s, cameras = self.time_s[span], self.cameras[span]
+            # Limbs are smoothed about the box, which moves with him and with the camera.
+            anchors = steadied(track.boxes, self.steady[span][at])
+            boxes = unsteadied(smooth(time_s, at, anchors, np.ones(len(at)), _BOX_CUTOFF_HZ), self.steady[span])
+            limbs: Array = (keypoints[..., :2] - feet(track.boxes)[:, None]).reshape(len(at), -1)
+            limbs = smooth(time_s, at, limbs, np.ones(len(at)), _POSE_CUTOFF_HZ).reshape(len(time_s), -1, 2)
+            points, metres = limbs + feet(boxes)[:, None], interpolate(time_s, track.time_s, track.metres)
+            pixels = (to_pixels(points, self.size) + 0.5).round(1)
+            confidence = interpolate(time_s, track.time_s, keypoints[..., 2]).round(2)
+            yield {
+                "frame": self.frames[span],
+                "track_id": np.full(len(time_s), first_id + index),
+                "keypoints": np.dstack([pixels, confidence]).astype(np.float32).reshape(len(time_s), -1),
+                "facing_deg": facing_deg(points, cameras, metres),
+                "fallen": is_down(points, cameras, metres),
+            }
+
+    def stand_by_pose(self) -> None:
+        """Correct the tracks' places, where there is a pose to tell by."""
+        for index, track, keypoints in self._posed():
+            whole = self.passage.tracks[index]
+            better = footing(keypoints, self.passage.cameras[track.sample], track.metres)
+            whole.metres[np.searchsorted(whole.sample, track.sample)] = better
+
+    def _posed(self) -> Iterator[tuple[int, Track, Array]]:
+        """Yield each unbroken run of one person's poses, with his index and that part of his track."""
+        poses, tracks = self.passage.poses, self.passage.tracks
+        for index in np.unique(poses.track):
+            own = np.flatnonzero(poses.track == index)
+            gaps = np.diff(tracks[index].time_s[poses.row[own]]) > _LONGEST_UNPOSED_S
+            for run in np.split(own, 1 + np.flatnonzero(gaps)):
+                yield index, tracks[index][poses.row[run]], unswapped(poses.keypoints[run])
 
     def _spells(self, track: Track) -> list[Track]:
         """Split a track at the gaps that a curve cannot be trusted to fill."""
@@ -67,7 +104,7 @@ class FullRate:
         rows = self.row_of_sample[samples]
         return slice(rows[0], rows[-1] + 1), rows - rows[0]
 
-    def _person(self, track: Track) -> pd.DataFrame:
+    def _person(self, track: Track, track_id: int) -> dict[str, Array]:
         span, at = self._span(track.sample)
         time_s, weights = self.time_s[span], np.where(track.clear, 1, 0.4)
         boxes = unsteadied(smooth(time_s, at, track.steady, np.ones(len(at)), _BOX_CUTOFF_HZ), self.steady[span])
@@ -83,20 +120,28 @@ class FullRate:
                     _POSITION_CUTOFF_HZ,
                     _STRAY_M,
                 )
-        return self._rows(span, at, boxes, metres, track.confidence)
+        return self._rows(track_id, span, at, boxes, lifted(metres, np.nan), track.confidence)
 
-    def _ball(self, flight: Array) -> pd.DataFrame:
-        ball = self.passage.ball
-        span, at = self._span(ball.sample[flight])
-        time_s, steady = self.time_s[span], self.steady[span]
-        boxes = unsteadied(interpolate(time_s, time_s[at], steadied(ball.boxes[flight], steady[at])), steady)
-        metres = ground(self.cameras[span], (boxes[:, None, :2] + boxes[:, None, 2:]) / 2, BALL_RADIUS_M)[:, 0]
-        # These take the ball to be on the grass. Where that cannot be so, its place is unknown.
-        too_fast = np.linalg.norm(_velocity(metres, time_s), axis=1) > _BALL_TOP_SPEED
-        metres[too_fast | (self.pitch.outside_m(metres) > _BALL_RUN_OFF_M)] = np.nan
-        return self._rows(span, at, boxes, metres, ball.confidence[flight])
+    def _ball(self) -> Iterator[dict[str, Array]]:
+        ball, places = self.passage.ball, self.passage.ball_places
+        # A flight carries it over a gap that is too long for a straight line.
+        flown = np.r_[False, (np.diff(ball.sample) > 1) & ~np.isnan(places[ball.sample[1:] - 1, 2])][: len(ball.sample)]
+        for run in np.split(np.arange(len(ball.sample)), np.flatnonzero(~ball.follows & ~flown))[1:]:
+            span, at = self._span(ball.sample[run])
+            time_s, steady = self.time_s[span], self.steady[span]
+            boxes = unsteadied(interpolate(time_s, time_s[at], steadied(ball.boxes[run], steady[at])), steady)
+            samples = np.arange(ball.sample[run[0]], ball.sample[run[-1]] + 1)
+            samples = samples[np.isin(samples, ball.sample) | ~np.isnan(places[samples, 0])]
+            metres = interpolate(time_s, self.passage.time_s[samples], places[samples])
+            shift = project(self.cameras[span], metres[:, None])[:, 0] - (boxes[:, :2] + boxes[:, 2:]) / 2
+            shift[at] = 0
+            boxes += np.tile(np.where(metres[:, 2:] > 2 * BALL_RADIUS_M, shift, 0), 2)
+            metres[np.linalg.norm(_velocity(metres[:, :2], time_s), axis=1) > _BALL_TOP_SPEED] = np.nan
+            yield self._rows(BALL_ID, span, at, boxes, metres, ball.confidence[run])
 
-    def _rows(self, span: slice, at: Array, boxes: Array, metres: Array, confidence: Array) -> pd.DataFrame:
+    def _rows(
+        self, track_id: int, span: slice, at: Array, boxes: Array, metres: Array, confidence: Array
+    ) -> dict[str, Array]:
         time_s = self.time_s[span]
         detected = np.full(len(time_s), np.nan)
         detected[at] = confidence
@@ -104,12 +149,10 @@ class FullRate:
         pixels = (to_pixels(corners, self.size) + 0.5).clip(0, self.size).reshape(-1, 4)
         shown = on_screen(corners.mean(1), self.size[1] / self.size[0]) & (pixels[:, 2:] > pixels[:, :2]).all(1)
         pixels[~shown] = np.nan
-        values = np.c_[metres, _velocity(metres, time_s), pixels, detected].astype(np.float32)
-        rows = pd.DataFrame(values, columns=["x", "y", "vx", "vy", *BOX, "confidence"])
-        rows = rows.assign(
-            frame=self.frames[span], time_s=time_s, source=np.where(np.isnan(detected), "interpolated", "detected")
-        )
-        return rows[shown | ~np.isnan(metres[:, 0])]
+        kept = shown | ~np.isnan(metres[:, 0])
+        values = np.c_[metres, _velocity(metres[:, :2], time_s), pixels, detected][kept].astype(np.float32)
+        keys = {"frame": self.frames[span][kept], "time_s": time_s[kept], "track_id": np.full(len(values), track_id)}
+        return keys | dict(zip(["x", "y", "z", "vx", "vy", *BOX, "confidence"], values.T, strict=True))
 
 
 def _velocity(metres: Array, time_s: Array) -> Array:
@@ -117,20 +160,38 @@ def _velocity(metres: Array, time_s: Array) -> Array:
 
 
 def build_tables(
-    frames: pd.DataFrame,
-    passages: Sequence[Passage],
-    identities: Sequence[Sequence[Identity]],
-    size: Size,
-    pitch: Pitch,
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Return `frames` with its cameras, and the tracking table."""
-    time_s, first, ids = frames.time_s.to_numpy(), frames.frame.iloc[0], count(BALL_ID + 1)
-    cameras, tracking = [], []
-    for passage, cast in zip(passages, identities, strict=True):
+    frames: pd.DataFrame, passages: Sequence[Passage], size: Size, pitch: Pitch
+) -> tuple[pd.DataFrame, Observed]:
+    """Return `frames` with its cameras, and what was observed. Tracks are numbered in order, and have no roles yet."""
+    time_s, first, first_id = frames.time_s.to_numpy(), frames.frame.iloc[0], BALL_ID + 1
+    cameras, tracking, poses, looks = [], [], [], []
+    for passage in passages:
         full = FullRate(passage, time_s[passage.frames[0] - first : passage.frames[-1] - first + 1], size, pitch)
+        full.stand_by_pose()
         cameras.append(full.camera_rows())
-        if rows := list(full.tracking_rows(cast, ids)):
-            tracking.append(pd.concat(rows).sort_values(["frame", "track_id"]))
-    if cameras:
-        frames = frames.merge(pd.concat(cameras), "left", "frame")
-    return frames, pd.concat(tracking) if tracking else pd.DataFrame()
+        rows = _table(list(full.tracking_rows(first_id)), "tracking")
+        tracking.append(rows.assign(source=np.where(rows.confidence.isna(), "interpolated", "detected")))
+        poses.append(_table(list(full.pose_rows(first_id)), "poses"))
+        looks.append(_table([{"track_id": first_id + np.arange(len(passage.tracks)), **vars(passage.looks)}], "looks"))
+        first_id += len(passage.tracks)
+    if not passages:
+        return conformed(frames, "frames"), Observed(conformed(None, "tracking"))
+    observed = Observed(*(pd.concat(parts, ignore_index=True) for parts in (tracking, poses, looks)))
+    return conformed(frames.merge(pd.concat(cameras), "left", "frame"), "frames"), observed
+
+
+def _table(parts: Sequence[dict[str, Array]], name: str) -> pd.DataFrame:
+    columns = {key: np.concatenate([part[key] for part in parts]) for key in (parts[0] if parts else ())}
+    table = conformed(pd.DataFrame({key: list(each) if each.ndim > 1 else each for key, each in columns.items()}), name)
+    return table.sort_values([key for key in ("frame", "track_id") if key in table])
+
+
+def with_cast(observed: Observed, identities: Sequence[Sequence[Identity]]) -> Observed:
+    """Give each track its role and team, and leave out whoever is no part of the match."""
+    people = [Identity("ball"), *(identity for cast in identities for identity in cast)]
+    cast = pd.DataFrame(map(vars, people)).astype({"role": "str", "team": "Int8"})
+    tracking, poses, looks = (
+        table[cast.role.notna().to_numpy()[table.track_id]].reset_index(drop=True)
+        for table in (observed.tracking, observed.poses, observed.looks)
+    )
+    return Observed(tracking.assign(**cast.take(tracking.track_id).reset_index(drop=True)), poses, looks)

@@ -26,7 +26,8 @@ class Lineup:
     identities: list[list[Identity]]  # by passage and track
 
 
-def find_teams(passages: Sequence[Passage], pitch: Pitch) -> Lineup:
+def find_teams(passages: Sequence[Passage], pitch: Pitch, in_match: Array | None = None) -> Lineup:
+    """Only passages that are `in_match` say what the kits are."""
     tracks = [track for passage in passages for track in passage.tracks]
     if not tracks:
         return Lineup(np.full((2, 3, 3), np.nan), np.full(3, np.nan), [[] for _ in passages])
@@ -36,6 +37,8 @@ def find_teams(passages: Sequence[Passage], pitch: Pitch) -> Lineup:
     views = np.array([track.clear.sum() for track in tracks])
     beside = np.array([share_beside(track, pitch) for track in tracks])
     weights = (views + 0.3) * (1.05 - beside) * (0.3 + looks[:, 0])
+    if in_match is not None and in_match.any():
+        weights *= np.where(in_match, 1, 1e-9).repeat([len(passage.tracks) for passage in passages])
 
     kits = _two_kits(worn, weights)
     distances = cdist(signatures(worn), signatures(np.nan_to_num(kits)))

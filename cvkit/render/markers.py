@@ -1,13 +1,22 @@
-"""Marks on the picture itself: a ring and a number under each person, and the ball with its trail."""
+"""Marks on the picture itself: a ring and a tag under each person, skeletons, and the ball with its trail."""
 
 import cv2
 import numpy as np
 
 from cvkit.arrays import Array
-from cvkit.render.style import BALL, INK, SUBPIXEL_BITS, Colour, fixed, label
+from cvkit.render.style import BALL, INK, SKELETON, SUBPIXEL_BITS, Colour, fixed, label
 
 _RING = np.radians(np.linspace(-50, 230, 22))  # open at the back, where the legs are
 _RING_POINTS = np.c_[np.cos(_RING), 0.34 * np.sin(_RING)]
+_LIMBS = np.array([(5, 7, 9), (6, 8, 10), (11, 13, 15), (12, 14, 16), (6, 5, 11), (11, 12, 6)])  # chains of keypoints
+_SURE = 0.3
+
+
+def draw_skeleton(image: Array, pose: Array) -> None:
+    """Leave out a limb that the network is unsure of."""
+    limbs = pose[_LIMBS]
+    lines = fixed(limbs[limbs[..., 2].min(1) > _SURE, :, :2] - 0.5)
+    cv2.polylines(image, list(lines), False, SKELETON, max(1, image.shape[0] // 720), cv2.LINE_AA, SUBPIXEL_BITS)
 
 
 def draw_person(image: Array, box: Array, stature_px: float, colour: Colour, text: str | None) -> None:

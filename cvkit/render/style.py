@@ -1,6 +1,6 @@
 """The look of the overlays: colours, type and translucent shapes."""
 
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
 import cv2
@@ -13,6 +13,7 @@ Colour = tuple[int, ...]  # BGR
 
 WHITE, INK = (250, 250, 250), (30, 24, 20)
 REFEREE, UNKNOWN, BALL = (60, 225, 250), (170, 170, 170), (255, 255, 255)
+SKELETON = (255, 245, 90)
 _DISTINCT = ((235, 140, 30), (30, 130, 250))  # blue and orange, which colour-blind viewers can tell apart
 _TOO_ALIKE = 40  # CIELAB
 SUBPIXEL_BITS = 4
@@ -69,7 +70,12 @@ class Badge:
             part[:] = cv2.blendLinear(self.picture, part, self._over, self._under)
 
 
-@cache
+def write(image: Array, text: str, corner: tuple[int, int], size: int, colour: Colour) -> None:
+    """`corner` is the left end of the baseline."""
+    cv2.putText(image, text, corner, colour, _FONT, size, 450)
+
+
+@lru_cache(1024)
 def label(text: str, colour: Colour, height: int) -> Badge:
     """Return the text on a pill of colour."""
     size = round(height * 0.72)

@@ -1,10 +1,11 @@
-"""Score each network on labelled stills, beside a trivial baseline. Needs no torch."""
+"""Score each network, beside a trivial baseline. Needs no torch."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,10 +14,12 @@ from scipy.optimize import linear_sum_assignment
 from cvkit.arrays import Array
 from cvkit.camera import ground
 from cvkit.errors import CvkitError
-from cvkit.match import BOX
 from cvkit.pipeline import run
 from cvkit.pitch import Pitch
+from cvkit.schemas import BOX
 from cvkit.train.landmarks import landmarks, with_cameras
+from cvkit.train.masking import read_matches, score_imputer
+from cvkit.train.people import score_numbers, score_pose
 from cvkit.train.stills import Still, read_stills, tight_box
 from cvkit.vision.detection import CONFIDENT, ROLES, Detections, Detector, overlaps
 from cvkit.vision.following import follow_camera
@@ -30,10 +33,14 @@ _SAME_BALL_PX = 12
 
 def evaluate(model: str, data: Sequence[Path], matches: Collection[str], weights: Path | None) -> pd.DataFrame:
     """Return a row for each figure, and columns for the model and the baseline."""
-    stills = [still for still in read_stills(data, model) if "all" in matches or still.match in matches]
-    if not stills:
-        raise CvkitError(f"No still is from the matches {', '.join(matches)}: name others with --match.")
-    return pd.DataFrame({"detector": _detector, "refiner": _refiner, "camera": _camera}[model](stills, weights))
+    found = read_matches(data) if model == "imputer" else read_stills(data, model)
+    if not (chosen := [each for each in found if "all" in matches or each.match in matches]):
+        raise CvkitError(f"Nothing here is from the matches {', '.join(matches)}: name others with --match.")
+    scorers: dict[str, Callable[[Any, Path | None], dict[str, dict[str, float]]]] = {
+        **{"detector": _detector, "refiner": _refiner, "camera": _camera},
+        **{"pose": score_pose, "numbers": score_numbers, "imputer": score_imputer},
+    }
+    return pd.DataFrame(scorers[model](chosen, weights))
 
 
 def _boxes(still: Still, roles: Collection[str]) -> tuple[Array, Array]:

@@ -23,13 +23,15 @@ CALIBRATION_PICTURES = 200
 
 def export(net: nn.Module, pictures: Sequence[Array], path: Path) -> None:
     """`pictures` are typical inputs. The input's `free_axes` may have any length in the file."""
+    takes, *gives = cast(tuple[str, ...], getattr(net, "ports", ("image",)))
     with warnings.catch_warnings(action="ignore"):  # the tracing exporter is deprecated, but writes no source paths
         torch.onnx.export(
             net.eval(),
-            (torch.from_numpy(pictures[0][None]),),
+            (torch.from_numpy(pictures[0][:1] if pictures[0].ndim == 2 else pictures[0][None]),),
             path,
-            input_names=["image"],
-            dynamic_axes={"image": {axis: f"axis{axis}" for axis in cast(tuple[int, ...], net.free_axes)}},
+            input_names=[takes],
+            output_names=gives,
+            dynamic_axes={takes: {axis: f"axis{axis}" for axis in cast(tuple[int, ...], net.free_axes)}},
             dynamo=False,
         )
     if isinstance(net, DetectorNet):  # it takes most of a run's time

@@ -24,6 +24,14 @@ Loss = Callable[..., dict[str, Tensor]]  # of the network's outputs, then the ta
 log = logging.getLogger(__name__)
 
 
+class _FullPrecisionConv(nn.Conv2d):
+    """In bfloat16 on a CPU, the gradient of a depthwise convolution takes most of a step."""
+
+    def forward(self, x: Tensor) -> Tensor:
+        with torch.autocast("cpu", enabled=False):
+            return super().forward(x.float())
+
+
 def fit(
     net: nn.Module,
     example: Example,
@@ -43,6 +51,9 @@ def fit(
     device = "cuda" if torch.cuda.is_available() else "cpu"
     half = device == "cuda" or torch.cpu._is_avx512_bf16_supported()
     net.to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
+    for layer in net.modules():
+        if device == "cpu" and isinstance(layer, nn.Conv2d) and layer.groups > 1:
+            layer.__class__ = _FullPrecisionConv
     optimiser = torch.optim.AdamW(net.parameters(), rate, weight_decay=0.02, fused=True)
 
     def losses(images: Tensor, *targets: Tensor) -> dict[str, Tensor]:

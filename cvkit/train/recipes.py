@@ -3,24 +3,30 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import cv2
 from torch import nn
 
+from cvkit.analysis.offscreen.gaps import FEATURES
 from cvkit.errors import CvkitError
 from cvkit.nets.detector import DetectorNet
+from cvkit.nets.imputer import ImputerNet
+from cvkit.nets.numbers import NumberNet
 from cvkit.nets.pitch import PitchNet
+from cvkit.nets.pose import PoseNet
 from cvkit.nets.refiner import RefinerNet
 from cvkit.nets.runtime import SHIPPED_WEIGHTS
-from cvkit.train import detector, pitch, refiner
+from cvkit.train import detector, imputer, numbers, pitch, pose, refiner
 from cvkit.train.loop import Example, Loss, fit
-from cvkit.train.stills import Still, read_stills
+from cvkit.train.masking import read_matches
+from cvkit.train.stills import read_stills
 
 
 @dataclass
 class Recipe:
     net: Callable[[bool], nn.Module]  # of whether to start from ImageNet
-    examples: Callable[[Sequence[Still]], Example]
+    examples: Callable[[Sequence[Any]], Example]
     loss: Loss
     batch: int
     rate: float
@@ -30,6 +36,9 @@ RECIPES = {
     "detector": Recipe(DetectorNet, detector.Crops, detector.loss, batch=32, rate=2e-3),
     "refiner": Recipe(RefinerNet, refiner.RoughBoxes, refiner.loss, batch=128, rate=3e-3),
     "camera": Recipe(PitchNet, pitch.Views, pitch.loss, batch=8, rate=1.5e-3),
+    "pose": Recipe(PoseNet, pose.Athletes, pose.loss, batch=48, rate=2.5e-3),
+    "numbers": Recipe(NumberNet, numbers.Shirts, numbers.loss, batch=128, rate=3e-3),
+    "imputer": Recipe(lambda _: ImputerNet(FEATURES), imputer.Hidden, imputer.loss, batch=4, rate=2e-3),
 }
 
 
@@ -46,7 +55,9 @@ def train(
 ) -> Path:
     """Return the ONNX file. `start` is "shipped", "scratch", or a folder of weights."""
     recipe, stem = RECIPES[model], output / model
-    stills = [still for still in read_stills(data, model) if still.match not in hold_out]
+    found = read_matches(data) if model == "imputer" else read_stills(data, model)
+    if not (kept := [each for each in found if each.match not in hold_out]):
+        raise CvkitError(f"No usable {'table' if model == 'imputer' else 'still'} is left to train on.")
     checkpoint = (
         None
         if start == "scratch"
@@ -58,7 +69,7 @@ def train(
         raise CvkitError(f"{earlier} exists: carry on from it with --start {output}, or choose another folder.")
     cv2.setNumThreads(1)  # the pictures are small, and the cores are torch's
     fit(
-        recipe.net(checkpoint is None), recipe.examples(stills), recipe.loss, stem,
+        recipe.net(checkpoint is None), recipe.examples(kept), recipe.loss, stem,
         minutes=minutes, batch=recipe.batch, rate=recipe.rate, seed=seed, start_from=checkpoint, compiled=compiled,
     )  # fmt: skip
     return stem.with_suffix(".onnx")

@@ -1,6 +1,7 @@
 """Folders of labelled stills, split by match."""
 
 import json
+import zlib
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -18,9 +19,14 @@ from cvkit.vision.detection import ROLES
 
 KINDS = (*ROLES, "ball", "unsure", "decoy")
 
-# The matches of the public stills that the shipped weights never saw.
-TEST_MATCHES = ("08fd33", "744b27")
-_NEEDS = {"detector": ("objects",), "refiner": ("objects",), "camera": ("metres", "camera")}
+# The matches and folds of the public data that the shipped weights never saw.
+TEST_MATCHES = ("08fd33", "744b27", "fold-0", "fold-1", "2015213", "2017461")
+_FOLDS = 10
+_NEEDS = {
+    **dict.fromkeys(["detector", "refiner"], ("objects",)),
+    **dict.fromkeys(["pose", "numbers"], ("joints",)),
+    "camera": ("metres", "camera"),
+}
 
 
 @dataclass
@@ -30,18 +36,22 @@ class Still:
 
     @property
     def match(self) -> str:
-        return str(self.label["match"])
+        """Photographs of athletes come from no one match, so they fall into folds by their names."""
+        return str(self.label.get("match", f"fold-{zlib.crc32(self.path.name.encode()) % _FOLDS}"))
 
     @property
     def image(self) -> Array:
-        return _decoded(self.path)
+        return (_people if "joints" in self.label else _frames)(self.path)
 
 
-@lru_cache(maxsize=2200)  # about 7 GB: the public and rendered stills fit, and a larger set still trains
 def _decoded(path: Path) -> Array:
     if (image := cv2.imread(str(path))) is None:
         raise CvkitError(f"{path} is in labels.json, but is not a readable image.")
     return image
+
+
+# Up to about 7 GB: the public and rendered stills fit, and a larger set still trains.
+_frames, _people = lru_cache(2200)(_decoded), lru_cache(50_000)(_decoded)
 
 
 def read_stills(folders: Sequence[Path], model: str) -> list[Still]:
@@ -65,7 +75,8 @@ def _is_label(label: Any, needs: Collection[str]) -> bool:
         things = label.get("objects", [])
         return (
             isinstance(label["image"], str)
-            and "match" in label
+            and ("match" in label or "joints" in label)
+            and all(np.array(joint[:2], float).shape == (2,) for joint in label.get("joints", {}).values())
             and any(key in label for key in needs)
             and all(thing["role"] in KINDS and np.array(thing["box"], float).shape == (4,) for thing in things)
             and np.array(label.get("metres", []), float).shape == np.array(label.get("pixels", []), float).shape

@@ -33,6 +33,10 @@ class Footage:
     def faults(self) -> list[str]:
         return [fault for source in self.sources for fault in source.faults]
 
+    @property
+    def files(self) -> list[Path]:
+        return [file for source in self.sources for file in source.files]
+
     def described(self) -> dict[str, Any]:
         """Return what a run folder records of its source."""
         offsets = self.offsets + [(None, None)] * (len(self.sources) - len(self.offsets))
@@ -40,7 +44,7 @@ class Footage:
             {"path": str(source.path.resolve()), "first_frame": frame, "first_time_s": time_s}
             for source, (frame, time_s) in zip(self.sources, offsets, strict=True)
         ]
-        return {"files": files, "width": self.size[0], "height": self.size[1], "fps": self.fps}
+        return {"kind": "footage", "files": files, "width": self.size[0], "height": self.size[1], "fps": self.fps}
 
     def frames(
         self, report: Callable[[Frame], None] | None = None, hear: Callable[[float, av.AudioFrame], None] | None = None

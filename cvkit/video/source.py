@@ -50,6 +50,7 @@ class Converter:
 
 class Source(Protocol):
     path: Path
+    files: list[Path]
     size: Size
     fps: float
     duration_s: float | None
@@ -107,7 +108,7 @@ def _read_image(file: Path) -> Array:
 
 class Video:
     def __init__(self, path: Path) -> None:
-        self.path = path
+        self.path, self.files = path, [path]
         self.faults: list[str] = []
         with self._open() as container:
             stream = container.streams.best("video")

@@ -3,6 +3,8 @@
 from cvkit.vision.calibration import find_camera
 from cvkit.vision.detection import Detections, Detector
 from cvkit.vision.markings import PitchReader
+from cvkit.vision.numbers import NumberReader
+from cvkit.vision.pose import PoseEstimator
 from cvkit.vision.refining import Refiner
 
-__all__ = ["Detections", "Detector", "PitchReader", "Refiner", "find_camera"]
+__all__ = ["Detections", "Detector", "NumberReader", "PitchReader", "PoseEstimator", "Refiner", "find_camera"]

@@ -1,4 +1,4 @@
-"""Group samples into passages, and work out the camera, the tracks and the ball of each wide one.
+"""Group samples into passages, and tell which of them show wide play.
 
 A passage is an unbroken stretch of one camera's view of grass. A cut, a wipe or a dissolve ends it.
 """
@@ -13,11 +13,13 @@ from scipy.spatial.distance import cdist
 from cvkit.arrays import Array
 from cvkit.camera import X
 from cvkit.pitch import Pitch
-from cvkit.vision.ball import BallPath, find_ball
+from cvkit.vision.ball import BallPath
 from cvkit.vision.detection import CONFIDENT
 from cvkit.vision.following import follow_camera
+from cvkit.vision.looks import Looks
 from cvkit.vision.motion import steadied, steadying
-from cvkit.vision.tracking import Track, track_people
+from cvkit.vision.posing import Poses
+from cvkit.vision.tracking import Track
 from cvkit.vision.watching import Sample, flows
 
 _FEWEST_WITNESSES = 6
@@ -32,6 +34,9 @@ class Passage:
     steady: Array  # (samples, 3): from `steadying`
     tracks: list[Track]
     ball: BallPath
+    ball_places: Array  # (samples, 3); NaN where unknown
+    looks: Looks
+    poses: Poses
 
 
 def unbroken(samples: Iterator[Sample]) -> Iterator[list[Sample]]:
@@ -55,18 +60,14 @@ def _everyone_jumped(before: Sample, now: Sample) -> bool:
     return bool(np.mean(apart.min(1) < 0.5 * (moved[:, 3] - moved[:, 1])) < 0.35)
 
 
-def wide_passage(samples: Sequence[Sample], aspect: float, pitch: Pitch, brief_footage: bool) -> Passage | None:
-    """Return None unless the samples show wide play."""
-    times = np.array([sample.time_s for sample in samples])
-    if (times[-1] - times[0] < _SHORTEST_S and not brief_footage) or not any(sample.looks_wide for sample in samples):
+def wide_cameras(samples: Sequence[Sample], pitch: Pitch, brief_footage: bool) -> Array | None:
+    """Return each sample's camera, or None unless the samples show wide play."""
+    is_transition = samples[-1].time_s - samples[0].time_s < _SHORTEST_S and not brief_footage
+    if is_transition or not any(sample.looks_wide for sample in samples):
         return None
     cameras = follow_camera(samples, pitch)
-    if np.isnan(cameras).all() and np.mean([sample.looks_wide for sample in samples]) < 0.7:
-        return None
-    steady = steadying(flows(samples))
-    tracks = track_people(samples, cameras, steady, aspect, pitch)
-    frames = np.array([sample.frame for sample in samples])
-    return Passage(frames, times, cameras, steady, tracks, find_ball(samples, cameras, steady, pitch))
+    is_doubtful = np.isnan(cameras).all() and np.mean([sample.looks_wide for sample in samples]) < 0.7
+    return None if is_doubtful else cameras
 
 
 def with_known_ends(passages: list[Passage], pitch: Pitch) -> list[Passage]:
@@ -75,6 +76,6 @@ def with_known_ends(passages: list[Passage], pitch: Pitch) -> list[Passage]:
     behind = [np.sum(x < -pitch.corner[0]) for x in cameras_x]
     if 2 * sum(behind) < sum(map(len, cameras_x)):
         for passage in compress(passages, behind):
-            for unknown in (passage.cameras, *(track.metres for track in passage.tracks)):
+            for unknown in (passage.cameras, passage.ball_places, *(track.metres for track in passage.tracks)):
                 unknown[:] = np.nan
     return passages

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from cvkit.arrays import Array
+from cvkit.camera import Size
 from cvkit.nets.runtime import Model
 
 CROP = (48, 64)
@@ -36,9 +37,9 @@ def framing(boxes: Array) -> tuple[Array, Array]:
     return (boxes[:, :2] + boxes[:, 2:]) / 2, _FILLS * (CROP / (boxes[:, 2:] - boxes[:, :2])).min(1)
 
 
-def crop(image: Array, middle: Array, scale: float) -> Array:
-    shift = (np.array(CROP) - 1) / 2 - (middle - 0.5) * scale
-    return cv2.warpAffine(image, np.array([[scale, 0, shift[0]], [0, scale, shift[1]]]), CROP)
+def crop(image: Array, middle: Array, scale: float | Array, size: Size = CROP) -> Array:
+    shift = (np.array(size) - 1) / 2 - (middle - 0.5) * scale
+    return cv2.warpAffine(image, np.array([[scale, 0, shift[0]], [0, scale, shift[1]]]), size)
 
 
 def as_output(in_crop: Array) -> Array:

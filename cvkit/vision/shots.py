@@ -25,7 +25,6 @@ class Timeline:
     def __init__(self) -> None:
         self._frames: list[tuple[int, float, float, bool, bool]] = []
         self._middles = bytearray()
-        self._looks: list[tuple[int, float, float]] = []
 
     def note_frames(self, glances: Iterator[Glance]) -> Iterator[Glance]:
         for glance in glances:
@@ -35,26 +34,16 @@ class Timeline:
             self._middles += middle.tobytes()
             yield glance
 
-    def note_samples(self, samples: Iterator[Sample]) -> Iterator[Sample]:
-        for sample in samples:
-            if sample.close_up is not None:
-                self._looks.append((sample.frame, sample.grass, sample.close_up))
-            yield sample
-
     def __len__(self) -> int:
         return len(self._frames)
 
-    @property
-    def shows_people_on_grass(self) -> bool:
-        return any(person > CONFIDENT and grass > _CLOSE_UP_SHARE / 2 for _, grass, person in self._looks)
-
-    def shots(self, passages: Sequence[Passage]) -> dict[str, Array]:
+    def shots(self, passages: Sequence[Passage], close_ups: Array) -> dict[str, Array]:
         """Return each frame's `frame`, `time_s`, `shot_id` and `view`."""
         frame, time_s, change, cut, grassy = (np.array(column) for column in zip(*self._frames, strict=True))
         spans = [slice(passage.frames[0] - frame[0], passage.frames[-1] - frame[0] + 1) for passage in passages]
         cut[[edge for span in spans for edge in (span.start, span.stop) if edge < len(frame)]] = True
         middles = np.frombuffer(self._middles, np.uint8).reshape(len(frame), *WIPE_THUMBNAIL[::-1], 3)
-        view = self._close_ups(np.cumsum(cut) - 1, middles, frame[0])
+        view = _close_ups(close_ups, np.cumsum(cut) - 1, middles, frame[0])
 
         rates = np.array([fresh_rate_hz(time_s[span], change[span]) for span in spans])
         repeats = rates < min(_SLOW_MOTION_HZ, 0.7 * np.nanmax(rates, initial=0))
@@ -71,16 +60,26 @@ class Timeline:
         shot_id = np.cumsum(cut | np.r_[False, view[1:] != view[:-1]]) - 1
         return {"frame": frame, "time_s": time_s, "shot_id": shot_id, "view": view}
 
-    def _close_ups(self, shot_id: Array, middles: Array, first_frame: int) -> Array:
-        """Call a shot a close-up if a third of the looks at it found grass, a whole person or a face."""
-        frame, grass, person = np.reshape(self._looks, (-1, 3)).T
-        looked = frame.astype(int) - first_frame
-        skin = np.array(
-            [cv2.inRange(cv2.cvtColor(middles[at], cv2.COLOR_BGR2YCrCb), *_SKIN).mean() / 255 for at in looked]
-        )
-        votes = np.where((grass > _CLOSE_UP_SHARE) | (skin > _CLOSE_UP_SHARE) | (person > 0), 2, -1)
-        tally = np.bincount(shot_id[looked], votes, shot_id[-1] + 1)
-        return np.where(tally > 0, "closeup", "other")[shot_id]
+
+def close_up_looks(samples: Sequence[Sample]) -> Array:
+    """Return rows of the frame, its share of grass, and the confidence that someone fills it."""
+    return np.reshape(
+        [(each.frame, each.grass, each.close_up) for each in samples if each.close_up is not None], (-1, 3)
+    )
+
+
+def shows_people_on_grass(looks: Array) -> bool:
+    return bool(np.any((looks[:, 2] > CONFIDENT) & (looks[:, 1] > _CLOSE_UP_SHARE / 2)))
+
+
+def _close_ups(looks: Array, shot_id: Array, middles: Array, first_frame: int) -> Array:
+    """Call a shot a close-up if a third of the looks at it found grass, a whole person or a face."""
+    frame, grass, person = looks.T
+    looked = frame.astype(int) - first_frame
+    skin = np.array([cv2.inRange(cv2.cvtColor(middles[at], cv2.COLOR_BGR2YCrCb), *_SKIN).mean() / 255 for at in looked])
+    votes = np.where((grass > _CLOSE_UP_SHARE) | (skin > _CLOSE_UP_SHARE) | (person > 0), 2, -1)
+    tally = np.bincount(shot_id[looked], votes, shot_id[-1] + 1)
+    return np.where(tally > 0, "closeup", "other")[shot_id]
 
 
 def _pace(passage: Passage) -> float:

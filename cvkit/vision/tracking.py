@@ -32,6 +32,7 @@ class Track:
     clear: Array  # (n,) bool: whole, and overlapping nobody
     roles: Array  # (n, 3)
     kits: Array  # (n, 4, 3)
+    detection: Array  # (n,): index in the sample
 
     def __len__(self) -> int:
         return len(self.sample)
@@ -92,7 +93,7 @@ def _on_pitch(
     at = np.full(len(boxes), index)
     people = Track(
         at, np.full(len(at), sample.time_s), boxes, steadied(boxes, steady[None]), metres, confidence, clear,
-        sample.roles, sample.kits,
+        sample.roles, sample.kits, np.arange(len(at)),
     )  # fmt: skip
     if np.isnan(camera).any():
         return people[sample.on_grass]

@@ -16,6 +16,7 @@ from cvkit.vision.kits import GRASS, measure_kits
 from cvkit.vision.markings import PitchReader, Sighting
 from cvkit.vision.models import Models
 from cvkit.vision.motion import FLOW_POINTS, SceneryFollower
+from cvkit.vision.patches import Patch, cut_patches
 from cvkit.vision.refining import Refiner
 
 SAMPLE_HZ = 12.5
@@ -39,6 +40,7 @@ class Sample:
     frame: int
     time_s: float
     grass: float  # share of the picture
+    starts_shot: bool = False
     flow: Array | None = None  # from the sample before; None where a new passage starts
     sighting: Sighting | None = None
     looks_wide: bool = False
@@ -47,6 +49,7 @@ class Sample:
     roles: Array = field(default_factory=lambda: _empty(3))
     kits: Array = field(default_factory=lambda: _empty(4, 3))
     on_grass: Array = field(default_factory=lambda: np.zeros(0, bool))  # stands in for the camera, where that is unsure
+    patches: list[Patch] = field(default_factory=list)
     balls: Array = field(default_factory=lambda: _empty(5))
 
 
@@ -81,7 +84,7 @@ def _read_scenery(glances: Iterator[Glance], size: Size, reader: PitchReader) ->
         if not (glance.starts_shot or glance.ends_shot or tick > last_tick):
             continue
         last_tick, grass = tick, grass_mask(glance.thumbnail)
-        sample = Sample(frame.index, frame.time_s, float(grass.mean()))
+        sample = Sample(frame.index, frame.time_s, float(grass.mean()), glance.starts_shot)
         if glance.starts_shot:
             follower, unseen = SceneryFollower(), 0
         if sample.grass < _WIDE_GRASS:
@@ -146,6 +149,7 @@ def _note(sample: Sample, image: Array, found: Detections) -> None:
 
     sample.people, sample.balls = on_screen(found.people), on_screen(found.balls)
     sample.roles, sample.kits = found.roles, measure_kits(image, found.people)
+    sample.patches = cut_patches(image, found.people[:, :4])
     sample.on_grass = (
         grass_mask(sample.kits[None, :, GRASS].astype(np.uint8))[0] if len(sample.kits) else sample.on_grass
     )

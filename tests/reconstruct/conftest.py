@@ -18,6 +18,8 @@ def runner():
         boxes = np.tile(metres * (0.02, -0.006), 2) + (-0.007, -0.036, 0.007, 0)
         kits = (np.array([kit, kit, kit, GRASS]) * light + rng.normal(0, 4, (count, 4, 3))).astype(np.float32)
         looks = np.tile([0.85, 0.05, 0.1], (count, 1))
-        return Track(samples, time_s, boxes, boxes, metres, np.full(count, 0.8), np.full(count, clear), looks, kits)
+        return Track(
+            samples, time_s, boxes, boxes, metres, np.full(count, 0.8), np.full(count, clear), looks, kits, 0 * samples
+        )
 
     return make

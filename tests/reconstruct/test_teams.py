@@ -15,7 +15,7 @@ SAMPLES = range(40)
 def identities(*passages):
     frames = np.array(SAMPLES)
     return find_teams(
-        [Passage(frames, frames * 0.08, None, None, tracks, None) for tracks in passages], Pitch()
+        [Passage(frames, frames * 0.08, None, None, tracks, *[None] * 4) for tracks in passages], Pitch()
     ).identities
 
 

@@ -1,9 +1,16 @@
+import json
+import warnings
+
+import numpy as np
 import pytest
 from typer.testing import CliRunner
 
+from cvkit import load
 from cvkit.cli import app
+from cvkit.nets.runtime import SHIPPED_WEIGHTS
 from cvkit.train.evaluate import evaluate
-from tools import render_stills
+from cvkit.vision import Detector, PoseEstimator
+from tools import gather_tracking, render_people, render_stills
 
 
 @pytest.fixture(scope="module")
@@ -46,3 +53,58 @@ def test_bad_labels_get_one_line(tmp_path, labels):
         (tmp_path / "labels.json").write_text(labels)
     (line,) = cvkit("evaluate", "detector", tmp_path, "--match", "all").output.splitlines()
     assert "labels.json" in line
+
+
+@pytest.fixture(scope="module")
+def people(tmp_path_factory):
+    render_people.main(folder := tmp_path_factory.mktemp("data") / "people", matches=1)
+    labels = json.loads((folder / "labels.json").read_text())
+    for label in labels[::2]:  # these get rendered digits
+        del label["number"]
+    (folder / "labels.json").write_text(json.dumps(labels))
+    return folder
+
+
+@pytest.fixture(scope="module")
+def tables(tmp_path_factory):
+    gather_tracking.simulated(1, 120).to_parquet((folder := tmp_path_factory.mktemp("data")) / "derby.parquet")
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("model", "data", "figure", "sign"),
+    [
+        ("pose", "people", "PCK at 0.2", 1),
+        ("numbers", "people", "best guess right", 1),
+        ("imputer", "tables", "mean error, m", -1),
+    ],
+)
+def test_a_fine_tuned_model_still_beats_its_baseline(request, tmp_path, model, data, figure, sign):
+    pytest.importorskip("torch")
+    folder = request.getfixturevalue(data)
+    assert cvkit("train", model, folder, "-o", tmp_path, "--minutes", 0.001).exit_code == 0
+    scores = evaluate(model, [folder], ["all"], tmp_path).loc[figure]
+    assert sign * (scores.model - scores.baseline) > 0.1
+
+
+def test_an_rtmpose_export_of_another_size_drops_in(sample, pictures, tmp_path):
+    """It stands in for MMPose's: 256 x 192 in, simcc_x and simcc_y out, and none of our metadata."""
+    torch = pytest.importorskip("torch")
+    from safetensors.torch import load_file
+
+    from cvkit.nets.pose import PoseNet
+
+    class Larger(PoseNet):
+        def forward(self, crops):
+            scores = super().forward(torch.nn.functional.avg_pool2d(crops, 2))
+            return tuple(along.repeat_interleave(2, 2) for along in scores)
+
+    (net := Larger().eval()).load_state_dict(load_file(SHIPPED_WEIGHTS / "pose.safetensors"))
+    names = {"input_names": ["input"], "output_names": ["simcc_x", "simcc_y"]}
+    with warnings.catch_warnings(action="ignore"):
+        torch.onnx.export(net, (torch.zeros(1, 3, 256, 192),), file := tmp_path / "rtmpose.onnx", dynamo=False, **names)
+    boxes = Detector()(pictures[0]).people[:8, :4]
+    ours, theirs = (PoseEstimator(file=each)(pictures[0], boxes) for each in (None, file))
+    assert np.median(np.abs(ours - theirs)[..., :2]) < 0.5
+    assert cvkit("run", sample, "--end", 0.6, "--no-video", "-o", tmp_path / "run", "--pose-model", file).exit_code == 0
+    assert len(load(tmp_path / "run").poses) >= 5 * 15

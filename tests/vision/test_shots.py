@@ -15,22 +15,27 @@ def panned(picture, by_px):
     return cv2.warpAffine(picture, np.array([[1.0, 0, by_px], [0, 1, 0]]), (1280, 720), borderMode=cv2.BORDER_REFLECT)
 
 
+def unnamed(match):
+    """The players whom only their movement could link from one shot to the next."""
+    return match.tracking.query("role == 'player' and number.isna() and source != 'imputed'")
+
+
 @pytest.fixture(scope="module")
 def later(sample):
-    """The sample's last two seconds: wide play again, elsewhere on the pitch."""
+    """The sample's last two seconds: wide play again, mirrored so that it is elsewhere on the pitch."""
     footage = Footage([sample], start_s=Footage([sample]).duration_s - 2.1)
-    return list(map(Converter(footage.size), footage.frames()))
+    return [cv2.flip(picture, 1) for picture in map(Converter(footage.size), footage.frames())]
 
 
 def test_a_cut_is_found_to_the_frame_and_a_fast_pan_is_not_one(pictures, later, write_video):
-    video = write_video([panned(pictures[0], 40 * step) for step in range(15)] + later[:10])
+    video = write_video([panned(pictures[0], 40 * min(step, 10)) for step in range(15)] + later[:10])
     assert [glance.frame.index for glance in find_cuts(Footage([video]).frames()) if glance.starts_shot] == [0, 15]
 
 
 def test_no_track_crosses_a_dissolve_between_two_wide_shots(pictures, later, write_video, tmp_path):
     mixed = [cv2.addWeighted(pictures[30 + step], 1 - step / 12, later[step], step / 12, 0) for step in range(12)]
     match = cvkit.run(write_video(pictures[:30] + mixed + later[12:45]), tmp_path / "run", video=False)
-    spans = match.tracking.query("role != 'ball'").groupby("track_id").frame.agg(["min", "max"])
+    spans = unnamed(match).groupby("track_id").frame.agg(["min", "max"])
     assert (spans["max"] < 42).sum() > 8
     assert (spans["min"] > 30).sum() > 8
     assert not ((spans["min"] < 30) & (spans["max"] > 42)).any()
@@ -40,7 +45,7 @@ def test_no_track_crosses_an_edit_within_one_cameras_view(sample, write_video, t
     footage = Footage([sample], end_s=5)
     convert = Converter(footage.size)
     video = write_video([convert(frame) for frame in footage.frames() if not 25 <= frame.index < 100])
-    people = cvkit.run(video, tmp_path / "run", video=False).tracking.query("role != 'ball'")
+    people = unnamed(cvkit.run(video, tmp_path / "run", video=False))
     before, after = (set(ids) for _, ids in people.groupby(people.frame >= 25).track_id)
     assert not before & after
 

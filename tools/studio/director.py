@@ -1,7 +1,8 @@
 """Cut a scene into a broadcast: wide play, close-ups, captions, and slowed replays between logo wipes."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any
 
 import cv2
@@ -10,7 +11,7 @@ import numpy as np
 from cvkit.arrays import Array
 from cvkit.camera import Size
 from cvkit.render.style import INK, label
-from tools.studio.play import HZ, at
+from tools.studio.play import HZ, Play, at
 from tools.studio.scene import Scene
 
 _WIPE_S = 0.8
@@ -22,6 +23,7 @@ class Shot:
     view: str
     start_s: float
     end_s: float
+    shows_s: float | None = None  # the moment that a replay starts from; by default, five seconds before it
 
 
 def running_order(seconds: float, rng: np.random.Generator) -> list[Shot]:
@@ -32,6 +34,32 @@ def running_order(seconds: float, rng: np.random.Generator) -> list[Shot]:
             for kind, span_s in (("wide", rng.uniform(7, 13)), (view, length_s)):
                 shots.append(Shot(kind, now_s, now_s := now_s + round(span_s * HZ) / HZ))
     return [Shot(shot.view, shot.start_s, min(shot.end_s, seconds)) for shot in shots if shot.start_s < seconds]
+
+
+def match_order(play: Play, seconds: float, rng: np.random.Generator) -> list[Shot]:
+    """Cut away at every stoppage, and come back late from a third of them.
+
+    The interval has highlights, which no wipe or slow motion gives away.
+    """
+    (kick_off_s, half_time_s), (second_half_s, _) = play.periods
+    away = [Shot("other", kick_off_s - 11, kick_off_s - 6), Shot("other", half_time_s + 6, second_half_s - 6)]
+    for cause, start_s, restart_s in play.stoppages:
+        leave_s = start_s + rng.uniform(1.2, 2.5)
+        back_s = restart_s + (rng.uniform(0.5, 2.5) if rng.random() < 1 / 3 else -rng.uniform(1.5, 3))
+        away.append(Shot("closeup", leave_s, back_s))
+        if cause != "out" and back_s - leave_s > 6:
+            away.append(Shot("replay", leave_s + 1.5, min(leave_s + 11, back_s - 1), start_s - 3.5))
+    chances = [event["time_s"] for event in play.events if event["type"] == "shot" and event["time_s"] < half_time_s]
+    for number, chance_s in enumerate([*chances, kick_off_s + 30, kick_off_s + 60][:2]):
+        away.append(Shot("highlight", start_s := half_time_s + 12 + 12 * number, start_s + 9, chance_s - 6))
+    for start_s in np.arange(kick_off_s + 20, seconds, 35) + rng.uniform(0, 10):
+        if not any(shot.start_s - 8 < start_s < shot.end_s + 6 for shot in away):
+            away.append(Shot("closeup", start_s, start_s + rng.uniform(1.2, 2.5)))
+    on_air = np.full(round(seconds * HZ), -1)
+    for number, shot in enumerate(away):  # later ones cut into earlier ones
+        on_air[round(shot.start_s * HZ) : round(shot.end_s * HZ)] = number
+    cuts, shots = np.flatnonzero(np.diff(on_air, prepend=-2, append=-2)), [*away, Shot("wide", 0, 0)]
+    return [replace(shots[on_air[a]], start_s=a / HZ, end_s=b / HZ) for a, b in pairwise(cuts)]
 
 
 def broadcast(
@@ -47,8 +75,9 @@ def broadcast(
         )
         for frame in range(round(shot.start_s * HZ), round(shot.end_s * HZ)):
             time_s = frame / HZ
-            if shot.view == "replay":
-                then_s = max(0, shot.start_s - 5) + _SLOWED * (time_s - shot.start_s)
+            if shot.view in ("replay", "highlight"):
+                from_s, rate = shot.shows_s or shot.start_s - 5, _SLOWED if shot.view == "replay" else 1
+                then_s = max(0, from_s) + rate * (time_s - shot.start_s)
                 image, rows = scene.draw(then_s, scene.wide_camera(then_s, position), size)
             elif shot.view == "other":
                 image, rows = _card(size), []
@@ -60,7 +89,7 @@ def broadcast(
             wiping = [part for wipe_s in wipes if abs(part := 2 * (time_s - wipe_s) / _WIPE_S) < 1]
             for part in wiping:
                 _wipe(image, part)
-            view = "other" if wiping and shot.view != "replay" else shot.view
+            view = "replay" if shot.view in ("replay", "highlight") else "other" if wiping else shot.view
             when = {"frame": frame, "time_s": time_s}
             yield image, when | {"shot_id": shot_id, "view": view}, [when | row for row in rows if view == "wide"]
 

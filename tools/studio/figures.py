@@ -32,8 +32,8 @@ class Person:
     boots: Colour
 
 
-def skeleton(place: Array, heading: Array, speed: float, stride: float, height_m: float) -> Array:
-    """Return the joints in metres, (left and right, 8, 3)."""
+def skeleton(place: Array, heading: Array, speed: float, stride: float, height_m: float, fallen: float = 0) -> Array:
+    """Return the joints in metres, (left and right, 8, 3). At a `fallen` of 1 he lies on his front."""
     effort = min(speed / 6, 1) ** 0.6
     swing = stride + np.array([0, np.pi])
     thigh = 0.1 + effort * (0.15 + 0.7 * np.sin(swing))
@@ -52,9 +52,20 @@ def skeleton(place: Array, heading: Array, speed: float, stride: float, height_m
     joints[:, _ELBOW] = joints[:, _SHOULDER] + limb(0.29, arm, 0.07)
     joints[:, _WRIST] = joints[:, _ELBOW] + limb(0.28, arm + 0.3 + 1.2 * effort, -0.01)
     joints[:, _HEAD] = joints[:, _SHOULDER].mean(0) + np.array([0.04, 0, 0.2])
+    cos, sin = np.cos(1.45 * fallen), np.sin(1.45 * fallen)
+    joints = joints @ np.array([[cos, 0, -sin], [0, 1, 0], [sin, 0, cos]])
     joints[..., 2] += 0.04 - joints[..., 2].min()
     cos, sin = heading / (np.linalg.norm(heading) + 1e-9)
     return joints * (height_m / 1.77) @ np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]]) + (*place, 0)
+
+
+def keypoints(joints: Array) -> Array:
+    """Return COCO's keypoints (17, 3) of a skeleton."""
+    head, (left, right) = joints[0, _HEAD], joints[:, _SHOULDER]
+    across, up = left - right, head - (left + right) / 2
+    forward = np.cross(across, up) / np.linalg.norm(up)
+    face = head + np.array([(0.28, 0), (0.22, 0.09), (0.22, -0.09), (0, 0.2), (0, -0.2)]) @ (forward, across) - 0.2 * up
+    return np.r_[face, joints[:, [_SHOULDER, _ELBOW, _WRIST, _HIP, _KNEE, _ANKLE]].swapaxes(0, 1).reshape(-1, 3)]
 
 
 class _Sprite:
@@ -94,8 +105,8 @@ def _px_per_m(camera: Array, point: Array, size: Size) -> float:
     return float(np.linalg.norm(np.diff(project(camera, np.array([point, point + sideways])), axis=0)) * size[0])
 
 
-def draw_person(image: Array, camera: Array, joints: Array, person: Person, light: float) -> Array:
-    """Return his box."""
+def draw_person(image: Array, camera: Array, joints: Array, person: Person, light: float) -> tuple[Array, bool]:
+    """Return his box, and whether his number shows."""
     size, kit = image.shape[1::-1], person.kit
     pixels = to_pixels(project(camera, joints), size)
     sprite = _Sprite(pixels.reshape(-1, 2), _px_per_m(camera, joints[0, _HIP], size))
@@ -118,26 +129,27 @@ def draw_person(image: Array, camera: Array, joints: Array, person: Person, ligh
         top, bottom = (np.array(weights) @ (line[_SHOULDER], line[_HIP]) for weights in ((0.88, 0.12), (0.22, 0.78)))
         top += 0.25 * (neck - line[_SHOULDER])
         sprite.stroke(top, bottom, 0.21, kit.stripes if kit.stripes and band % 2 else kit.shirt)
-    _draw_number(sprite, pixels, person, 0.6 * neck + 0.4 * waist)
+    numbered = _draw_number(sprite, pixels, person, 0.6 * neck + 0.4 * waist)
     draw_arm(near, 1.0)
     head = near[_HEAD]
     sprite.stroke(head + 0.1 * (head - neck), head, 0.2, person.hair)
     sprite.stroke(head + 0.2 * (neck - head), head + 0.45 * (neck - head), 0.15, person.skin)
-    return sprite.paste(image, light)
+    return sprite.paste(image, light), numbered
 
 
-def _draw_number(sprite: _Sprite, pixels: Array, person: Person, middle: Array) -> None:
+def _draw_number(sprite: _Sprite, pixels: Array, person: Person, middle: Array) -> bool:
     left, right = pixels[:, _SHOULDER]
     width = (right[0] - left[0]) * sprite.zoom  # positive when his back is to the camera
     if person.number is None or width < 0.15 * sprite.per_m:
-        return
+        return False
     glyphs = np.zeros((48, 64), np.uint8)
     text = str(person.number)
     cv2.putText(glyphs, text, (32 - 13 * len(text), 40), cv2.FONT_HERSHEY_DUPLEX, 1.4, 255, 3)
-    scale = np.array([0.95 * width / 64, 0.33 * sprite.per_m / 48])
+    scale = np.array([0.95 * width / 64, 0.44 * sprite.per_m / 48])  # 27 cm tall, where the rule is 25 to 35
     placing = np.c_[np.diag(scale), sprite.local(middle) - scale * (32, 24)]
     inked = cv2.warpAffine(glyphs, placing, sprite.canvas.shape[1::-1]) > 110
     sprite.canvas[inked, :3] = 25 if np.mean(person.kit.shirt) > 140 else 240
+    return True
 
 
 def draw_ball(image: Array, camera: Array, before: Array, now: Array, light: float) -> Array:

@@ -1,5 +1,6 @@
 """One invented match, and the picture that any camera has of it at any moment."""
 
+from dataclasses import replace
 from typing import Any
 
 import cv2
@@ -9,8 +10,10 @@ from cvkit.arrays import Array
 from cvkit.camera import DISTORTION, POSITION, ROLL, Size, aimed, on_screen, project, to_pixels
 from cvkit.pitch import BALL_RADIUS_M, Pitch
 from cvkit.render.style import SUBPIXEL_BITS, fixed
-from tools.studio.figures import Colour, Kit, Person, draw_ball, draw_person, skeleton
-from tools.studio.play import ROLES, TEAMS, at, simulate
+from cvkit.schemas import BOX
+from tools.studio.figures import Colour, Kit, Person, draw_ball, draw_person, keypoints, skeleton
+from tools.studio.game import simulate
+from tools.studio.play import BALL, HZ, ROLES, TEAMS, at
 from tools.studio.stadium import Stadium
 
 WHITE, BLACK, NAVY, RED = (245, 245, 245), (28, 26, 26), (85, 35, 22), (40, 35, 205)
@@ -46,9 +49,10 @@ class Scene:
         kits: str | None = None,
         half_shadow: bool | None = None,
         pitch: Pitch | None = None,
+        whole_match: bool = False,
     ) -> None:
         rng = self.rng = np.random.default_rng(seed)
-        self.play, self.stadium = simulate(seconds, rng), Stadium(rng, pitch or Pitch(), half_shadow)
+        self.play, self.stadium = simulate(seconds, rng, whole_match), Stadium(rng, pitch or Pitch(), half_shadow)
         self.main_position = rng.uniform((-2, -80, 11), (2, -50, 26))
         self._lens = (rng.normal(0, 0.004), rng.uniform(-0.04, 0.12))
         self._view_m = rng.uniform(36, 50)
@@ -57,11 +61,11 @@ class Scene:
             home_keeper, away_keeper, referee = (Kit(colour, colour, colour) for colour in plain)
         else:
             home, away, home_keeper, away_keeper, referee = (_random_kit(rng) for _ in range(5))
-        numbers = [
-            number for _ in range(2) for number in (1, *rng.choice(np.arange(2, 40), 10, replace=False).tolist())
-        ]
-        worn = [home_keeper, *[home] * 10, away_keeper, *[away] * 10, referee]
-        self.people = [self._person(kit, number) for kit, number in zip(worn, [*numbers, None], strict=True)]
+        first, second = ([1, *rng.choice(np.arange(2, 40), 11, replace=False).tolist()] for _ in range(2))
+        numbers = [*first[:11], *second[:11], None, first[11], second[11]]
+        worn = [home_keeper, *[home] * 10, away_keeper, *[away] * 10, referee, home, away]
+        self.people = [self._person(kit, number) for kit, number in zip(worn, numbers, strict=True)]
+        self._tracksuits = [replace(person, kit=Kit(ORANGE, BLACK, BLACK), number=None) for person in self.people]
         # What a tracker must leave out: staff by the bench and behind the far line, and spare balls.
         beside = self.stadium.boards[1] - 0.7
         self._staff = [
@@ -76,8 +80,13 @@ class Scene:
         hair = (int(25 + 50 * fair), int(28 + 100 * fair), int(32 + 130 * fair))
         return Person(kit, number, self.rng.uniform(1.7, 1.92), skin, hair, _random_colour(self.rng))
 
+    def renumber(self, below: int) -> None:
+        self.people = [
+            replace(person, number=person.number and int(self.rng.integers(1, below))) for person in self.people
+        ]
+
     def wide_camera(self, time_s: float, position: Array | None = None) -> Array:
-        target = (at(self.play.focus, time_s) * (0.92, 0.6) + (0, 3)).clip((-41, -18), (41, 20))
+        target = (at(self.play.focus, time_s) * (0.92, 0.6) + (0, 3)).clip((-41, -20), (41, 20))
         view_m = self._view_m * (1 + 0.13 * np.sin(time_s / 3.1) + 0.06 * np.sin(time_s / 1.3))
         camera = aimed(self.main_position if position is None else position, target, view_m)
         camera[[ROLL, DISTORTION]] = self._lens
@@ -91,16 +100,26 @@ class Scene:
     def draw(self, time_s: float, camera: Array, size: Size) -> tuple[Array, list[dict[str, Any]]]:
         """Return the picture, and a row of the tracking table for everything that is in it."""
         play, aspect = self.play, size[1] / size[0]
-        places, velocity, heading, stride, ball = (
-            at(series, time_s) for series in (play.people, play.velocity, play.heading, play.stride, play.ball)
+        places, velocity, heading, stride, fallen, ball = (
+            at(series, time_s)
+            for series in (play.people, play.velocity, play.heading, play.stride, play.fallen, play.ball)
         )
+        wearer, is_warm_up = play.wearer[int(time_s * HZ)], bool(play.periods) and time_s < play.periods[0][0] - 9
+        dressed = self._tracksuits if is_warm_up else self.people
         figures = [
             (
                 index,
                 person,
-                skeleton(places[index], heading[index], np.hypot(*velocity[index]), stride[index], person.height_m),
+                skeleton(
+                    places[index],
+                    heading[index],
+                    np.hypot(*velocity[index]),
+                    stride[index],
+                    person.height_m,
+                    fallen[index],
+                ),
             )
-            for index, person in enumerate(self.people)
+            for index, person in enumerate(dressed[each] for each in wearer)
         ]
         figures += [(-1, person, skeleton(place, -place, 0, 0, person.height_m)) for person, place in self._staff]
         figures = [figure for figure in figures if on_screen(project(camera, figure[2]), aspect, 0.01).any()]
@@ -112,7 +131,7 @@ class Scene:
                 draw_ball(image, camera, spare, spare, 1.0)
         things: list[tuple[Array, int, Person | None, Array]] = [(j[:, 0].mean(0), i, p, j) for i, p, j in figures]
         if on_screen(project(camera, ball[None]), aspect).all():
-            things.append((ball, len(self.people), None, ball))
+            things.append((ball, BALL, None, ball))
         rows = []
         for place, index, person, joints in sorted(
             things, key=lambda thing: -np.hypot(*(thing[0] - camera[POSITION])[:2])
@@ -120,14 +139,17 @@ class Scene:
             light = 0.2 + 0.8 * float(self.stadium.light(place[0], place[1]))
             if person is None:
                 box = draw_ball(image, camera, at(play.ball, max(time_s - _SHUTTER_S, 0)), ball, light)
-                row = {"role": "ball", "x": ball[0], "y": ball[1], "z": ball[2]}
+                row = {"track_id": BALL, "role": "ball", "x": ball[0], "y": ball[1], "z": ball[2]}
             else:
-                box = draw_person(image, camera, joints, person, light)
+                box, numbered = draw_person(image, camera, joints, person, light)
                 team = None if TEAMS[index] < 0 else int(TEAMS[index])
                 row = {
+                    "track_id": wearer[index],
                     "role": ROLES[index],
                     "team": team,
                     "number": person.number,
+                    "shows_number": numbered,
+                    "keypoints": to_pixels(project(camera, keypoints(joints)), size) + 0.5,
                     "x": places[index, 0],
                     "y": places[index, 1],
                     "vx": velocity[index, 0],
@@ -135,9 +157,7 @@ class Scene:
                 }
             seen = box.clip(0, size * 2)
             if index >= 0 and np.prod(seen[2:] - seen[:2]) > 0.35 * np.prod(box[2:] - box[:2]):
-                rows.append(
-                    {"track_id": index, **row, **dict(zip(("x1", "y1", "x2", "y2"), seen.tolist(), strict=True))}
-                )
+                rows.append(row | dict(zip(BOX, seen.tolist(), strict=True)))
         return cv2.GaussianBlur(image, (3, 3), 0.55), rows
 
     def _draw_shadows(self, image: Array, camera: Array, skeletons: list[Array]) -> None:

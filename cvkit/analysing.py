@@ -1,0 +1,143 @@
+"""The job of `cvkit analyse`: a run folder from an earlier run or from anyone's tracking, with no video work."""
+
+from collections.abc import Sequence
+from importlib.metadata import version
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from cvkit.analysis.offscreen.imputing import Imputer
+from cvkit.analysis.timing import Timing
+from cvkit.analysis.whole import analyse_match
+from cvkit.errors import CvkitError
+from cvkit.folders import Location, as_paths, run_folder
+from cvkit.formats.bare import Tracked, read_bare
+from cvkit.formats.events import read_events
+from cvkit.formats.fixups import FIXUPS, TEMPLATE, read_fixups
+from cvkit.formats.roster import read_roster
+from cvkit.match import PICTURES, Match, Observed, load, load_observed, read_record, replacing
+from cvkit.options import parse_periods, parse_pitch
+from cvkit.threads import timed
+
+if TYPE_CHECKING:
+    from kloppy.domain import TrackingDataset
+
+Table: TypeAlias = Location | pd.DataFrame
+
+
+def analyse(
+    source: "Table | Sequence[Location] | TrackingDataset",
+    output: Location | None = None,
+    *,
+    provider: str | None = None,
+    events: Table | None = None,
+    roster: Table | None = None,
+    periods: str | None = None,
+    pitch: str | None = None,
+    weights: Location | None = None,
+) -> Match:
+    """Find the periods, identities, off-screen players and events, and write a run folder.
+
+    The source is a run folder, a bare tracking table, a provider's files, or a kloppy dataset. The options
+    are those of `cvkit analyse`. Anything that the caller can put right raises `CvkitError`.
+    """
+    paths = as_paths(source) if isinstance(source, str | PathLike | list | tuple) else []
+    earlier = paths[0] if len(paths) == 1 and paths[0].is_dir() else None
+    if earlier and pitch:
+        raise CvkitError("--pitch cannot change a run's metres: give it to the command that made the run.")
+    if not paths and not output:
+        raise CvkitError("Give an output folder: tracking that is not in a file has no name to call one by.")
+    if periods and periods != "auto":
+        parse_periods(periods)
+    entries = None if roster is None else read_roster(as_table(roster))
+    imputer, timings = Imputer(Path(weights) if weights else None), dict[str, float]()
+    if earlier and read_record(earlier) is None:
+        raise CvkitError(f"{earlier} is not a cvkit run folder.")
+    with run_folder(paths, Path(output) if output else earlier) as folder:
+        info, frames, observed = load_observed(earlier) if earlier else _imported(source, paths, provider, pitch)
+        is_copy = earlier is not None and not folder.samefile(earlier)
+        fixups = read_fixups(earlier if earlier and is_copy and not (folder / FIXUPS).exists() else folder)
+        if periods:
+            info["options"]["periods"] = None if periods == "auto" else periods
+        info |= {"models": info["models"] | {"imputer": imputer.model.version}} | (
+            {} if entries is None else {"roster": entries}
+        )
+        if events is not None:
+            teams = {"teams": fixups.named(info["teams"])}
+            timed_frames = Timing(frames, observed.tracking, info).frames
+            observed.events, notes = read_events(as_table(events), info | teams, timed_frames, observed.looks)
+            info["notes"] = [*dict.fromkeys([*info["notes"], *notes])]
+        with timed(timings, "analyse"):
+            match = analyse_match(folder, info, frames, observed, fixups, imputer)
+        if earlier and not is_copy:
+            stale = [name for name in PICTURES[:2] if (folder / name).exists()]
+            match.info["analysis_notes"] += [
+                f"{name} was not drawn again, so its labels may be out of date." for name in stale
+            ]
+        match.save(observed, keep_pictures=bool(earlier) and not is_copy)
+        if fixups.file.parent != folder and fixups.file.exists() and is_copy:
+            (folder / FIXUPS).write_bytes(fixups.file.read_bytes())
+        match.info["timings_s"] = match.info["timings_s"] | timings
+        match.record("complete")
+    return match
+
+
+def draw_tracks(run: Location, most: int = 60) -> tuple[Path, Path]:
+    """Write a run's contact sheet, and a fix-up file to fill in if it has none. Return the two paths."""
+    from cvkit.render.contact import contact_sheet
+
+    match = load(run)
+    with run_folder([], match.folder) as folder:
+        with replacing(folder / "tracks.png") as partial:
+            contact_sheet(match, load_observed(folder)[2], most).save(partial)
+        if not (folder / FIXUPS).exists():
+            (folder / FIXUPS).write_text(TEMPLATE, "utf-8")
+    return folder / "tracks.png", folder / FIXUPS
+
+
+def as_table(table: Table) -> Path | pd.DataFrame:
+    return table if isinstance(table, pd.DataFrame) else Path(table)
+
+
+def _imported(
+    source: Any, paths: list[Path], provider: str | None, size: str | None
+) -> tuple[dict[str, Any], pd.DataFrame, Observed]:
+    pitch = parse_pitch(size or "105x68")
+    if isinstance(source, pd.DataFrame) or (paths and not provider):
+        if len(paths) > 1:
+            raise CvkitError("Several files are one provider's tracking: say whose with --provider.")
+        tracked = read_bare(paths[0] if paths else source, pitch)
+    else:
+        from cvkit.formats.from_kloppy import from_kloppy, load_provider
+
+        tracked = from_kloppy(load_provider(provider, paths, pitch) if provider and paths else source, pitch)
+    return _info(tracked, paths, {"provider": provider, "pitch": size}), tracked.frames, tracked.observed
+
+
+def _info(tracked: Tracked, paths: list[Path], options: dict[str, Any]) -> dict[str, Any]:
+    steps_s = np.diff(tracked.frames.time_s)
+    return {
+        "cvkit_version": version("cvkit"),
+        "source": {
+            **{
+                "kind": "table",
+                "files": [{"path": str(path.resolve())} for path in paths],
+                "width": None,
+                "height": None,
+            },
+            **{
+                "fps": round(1 / float(np.median(steps_s)), 3) if len(steps_s) else None,
+                "periods": [*map(list, tracked.periods)],
+            },
+        },
+        "options": options,
+        "pitch_m": [tracked.pitch.length_m, tracked.pitch.width_m],
+        "teams": [
+            {"team": team, "name": name, **dict.fromkeys(["shirt", "shorts", "socks"])}
+            for team, name in enumerate(tracked.teams)
+        ],
+        **{"models": {}, "roster": [], "notes": [], "timings_s": {}},
+    }

@@ -1,0 +1,1 @@
+"""What needs no pixels: periods, identities, off-screen players and events, from what was observed."""

@@ -1,0 +1,1 @@
+"""Where the players are while the picture does not show them."""

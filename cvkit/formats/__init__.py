@@ -1,0 +1,1 @@
+"""What users supply, and what other tools take."""
