@@ -1,5 +1,6 @@
 """The job of `cvkit analyse`: a run folder from an earlier run or from anyone's tracking, with no video work."""
 
+import shutil
 from collections.abc import Sequence
 from importlib.metadata import version
 from os import PathLike
@@ -16,9 +17,9 @@ from cvkit.errors import CvkitError
 from cvkit.folders import Location, as_paths, run_folder
 from cvkit.formats.bare import Tracked, read_bare
 from cvkit.formats.events import read_events
-from cvkit.formats.fixups import FIXUPS, TEMPLATE, read_fixups
+from cvkit.formats.fixups import FIXUPS, TEMPLATE, FixUps, read_fixups
 from cvkit.formats.roster import read_roster
-from cvkit.match import PICTURES, Match, Observed, load, load_observed, read_record, replacing
+from cvkit.match import Match, Observed, load, load_observed, read_record, replacing
 from cvkit.options import parse_periods, parse_pitch
 from cvkit.threads import timed
 
@@ -53,36 +54,45 @@ def analyse(
     if periods and periods != "auto":
         parse_periods(periods)
     entries = None if roster is None else read_roster(as_table(roster))
-    imputer, timings = Imputer(Path(weights) if weights else None), dict[str, float]()
+    imputer = Imputer(Path(weights) if weights else None)
     if earlier and read_record(earlier) is None:
         raise CvkitError(f"{earlier} is not a cvkit run folder.")
     with run_folder(paths, Path(output) if output else earlier) as folder:
         info, frames, observed = load_observed(earlier) if earlier else _imported(source, paths, provider, pitch)
-        is_copy = earlier is not None and not folder.samefile(earlier)
-        fixups = read_fixups(earlier if earlier and is_copy and not (folder / FIXUPS).exists() else folder)
+        is_in_place = earlier is not None and folder.samefile(earlier)
+        fixups = _fixups(folder, earlier, info)
+        info["models"]["imputer"] = imputer.model.version
         if periods:
             info["options"]["periods"] = None if periods == "auto" else periods
-        info |= {"models": info["models"] | {"imputer": imputer.model.version}} | (
-            {} if entries is None else {"roster": entries}
-        )
+        if entries is not None:
+            info["roster"] = entries
         if events is not None:
-            teams = {"teams": fixups.named(info["teams"])}
-            timed_frames = Timing(frames, observed.tracking, info).frames
-            observed.events, notes = read_events(as_table(events), info | teams, timed_frames, observed.looks)
+            timed_frames, teams = Timing(frames, observed.tracking, info).frames, fixups.named(info["teams"])
+            observed.events, notes = read_events(
+                as_table(events), info | {"teams": teams}, timed_frames, observed.looks
+            )
             info["notes"] = [*dict.fromkeys([*info["notes"], *notes])]
-        with timed(timings, "analyse"):
+        with timed(info["timings_s"], "analyse"):
             match = analyse_match(folder, info, frames, observed, fixups, imputer)
-        if earlier and not is_copy:
-            stale = [name for name in PICTURES[:2] if (folder / name).exists()]
-            match.info["analysis_notes"] += [
-                f"{name} was not drawn again, so its labels may be out of date." for name in stale
-            ]
-        match.save(observed, keep_pictures=bool(earlier) and not is_copy)
-        if fixups.file.parent != folder and fixups.file.exists() and is_copy:
-            (folder / FIXUPS).write_bytes(fixups.file.read_bytes())
-        match.info["timings_s"] = match.info["timings_s"] | timings
+        if is_in_place and any(folder.glob("annotated.*")):
+            match.info["analysis_notes"].append(
+                "The annotated video was not drawn again: its labels may be out of date."
+            )
+        match.save(observed, keep_pictures=is_in_place)
+        if fixups.file.exists() and not (folder / FIXUPS).exists():
+            shutil.copy(fixups.file, folder)
         match.record("complete")
     return match
+
+
+def _fixups(folder: Path, earlier: Path | None, info: dict[str, Any]) -> FixUps:
+    """Return the output folder's own, or else those of the run that is being analysed."""
+    if earlier and not (folder / FIXUPS).exists():
+        return read_fixups(earlier)
+    fixups, there = read_fixups(folder), read_record(folder) or info
+    if (there["source"]["files"], there.get("fingerprint")) != (info["source"]["files"], info.get("fingerprint")):
+        fixups.refuse_other_tracks()
+    return fixups
 
 
 def draw_tracks(run: Location, most: int = 60) -> tuple[Path, Path]:
@@ -118,26 +128,20 @@ def _imported(
 
 
 def _info(tracked: Tracked, paths: list[Path], options: dict[str, Any]) -> dict[str, Any]:
-    steps_s = np.diff(tracked.frames.time_s)
+    steps_s, unseen = np.diff(tracked.frames.time_s), dict.fromkeys(["shirt", "shorts", "socks"])
+    source = {
+        "kind": "table",
+        "files": [{"path": str(path.resolve())} for path in paths],
+        "width": None,
+        "height": None,
+        "fps": round(1 / float(np.median(steps_s)), 3) if len(steps_s) else None,
+        "periods": [*map(list, tracked.periods)],
+    }
     return {
         "cvkit_version": version("cvkit"),
-        "source": {
-            **{
-                "kind": "table",
-                "files": [{"path": str(path.resolve())} for path in paths],
-                "width": None,
-                "height": None,
-            },
-            **{
-                "fps": round(1 / float(np.median(steps_s)), 3) if len(steps_s) else None,
-                "periods": [*map(list, tracked.periods)],
-            },
-        },
+        "source": source,
         "options": options,
         "pitch_m": [tracked.pitch.length_m, tracked.pitch.width_m],
-        "teams": [
-            {"team": team, "name": name, **dict.fromkeys(["shirt", "shorts", "socks"])}
-            for team, name in enumerate(tracked.teams)
-        ],
+        "teams": [{"team": team, "name": name, **unseen} for team, name in enumerate(tracked.teams)],
         **{"models": {}, "roster": [], "notes": [], "timings_s": {}},
     }

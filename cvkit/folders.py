@@ -32,7 +32,7 @@ def run_folder(paths: Sequence[Path], output: Path | None) -> Iterator[Path]:
             raise CvkitError(f"{folder} holds the run of other footage: choose a folder with -o.")
         if any((folder / name).resolve() in sources for name in (*PICTURES, *TABLES.values(), *OBSERVED.values())):
             raise CvkitError(f"This run would overwrite its own input in {folder}: choose another folder with -o.")
-    elif not folder.is_dir() or (any(folder.iterdir()) and not (folder / _LOCK).exists()):
+    elif not folder.is_dir() or _holds_files(folder):
         raise CvkitError(f"{folder} exists and is not a cvkit run folder: choose another with -o.")
     if not os.access(folder, os.W_OK):
         raise CvkitError(f"Cannot write to {folder}: choose another folder with -o.")
@@ -48,3 +48,9 @@ def run_folder(paths: Sequence[Path], output: Path | None) -> Iterator[Path]:
                 (folder / _LOCK).unlink()
                 if is_new:
                     folder.rmdir()
+
+
+def _holds_files(folder: Path) -> bool:
+    """What an interrupted run leaves does not count."""
+    files = (path.relative_to(folder) for path in folder.rglob("*") if not path.is_dir())
+    return any(not any(part.startswith((".cvkit-", ".partial-")) for part in file.parts) for file in files)

@@ -11,10 +11,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from pyarrow import parquet
 
 from cvkit.arrays import Array
 from cvkit.camera import ZOOM
 from cvkit.errors import CvkitError
+from cvkit.memory import release_memory
 from cvkit.pitch import Pitch
 from cvkit.schemas import CAMERA_COLUMNS, arrow_schema, conformed
 
@@ -26,6 +28,7 @@ TABLES = {name: f"{name}.parquet" for name in ("frames", "tracking", "poses", "e
     "players": "insights/players.parquet"
 }
 PICTURES = ("annotated.mp4", "annotated.png", "tracks.png")
+_ROWS_AT_ONCE = 100_000
 _RECORD = "run.json"
 
 
@@ -84,10 +87,8 @@ class Match:
         with ExitStack() as swaps:
             for holder, files in ((observed, OBSERVED), (self, TABLES)):
                 for name, file in files.items():
-                    table, path = getattr(holder, name), self.folder / file
-                    path.parent.mkdir(exist_ok=True)
-                    partial = swaps.enter_context(replacing(path))
-                    table.to_parquet(partial, schema=arrow_schema(table), index=False, compression="zstd")
+                    (path := self.folder / file).parent.mkdir(exist_ok=True)
+                    _write_table(getattr(holder, name), swaps.enter_context(replacing(path)))
             self.record("writing")
             for name in () if keep_pictures else PICTURES:
                 (self.folder / name).unlink(missing_ok=True)
@@ -127,7 +128,9 @@ def load(folder: str | PathLike[str]) -> Match:
     """Open a run folder."""
     folder, info = _opened(Path(folder))
     is_analysed = info["format_version"] > 1
-    tables = {name: _table(folder / TABLES[name], name) for name in (TABLES if is_analysed else ("frames", "tracking"))}
+    tables = {
+        name: read_table(folder / TABLES[name], name) for name in (TABLES if is_analysed else ("frames", "tracking"))
+    }
     return Match(folder, info, **tables)
 
 
@@ -135,8 +138,8 @@ def load_observed(folder: Path) -> tuple[dict[str, Any], pd.DataFrame, Observed]
     """Return a run folder's run.json, frames and observations. In format 1, its tracking is all that was observed."""
     folder, info = _opened(folder)
     files = OBSERVED if info["format_version"] > 1 else {"tracking": TABLES["tracking"]}
-    observed = Observed(**{name: _table(folder / file, name) for name, file in files.items()})
-    return info, _table(folder / TABLES["frames"], "frames"), observed
+    observed = Observed(**{name: read_table(folder / file, name) for name, file in files.items()})
+    return info, read_table(folder / TABLES["frames"], "frames"), observed
 
 
 def _opened(folder: Path) -> tuple[Path, dict[str, Any]]:
@@ -148,8 +151,17 @@ def _opened(folder: Path) -> tuple[Path, dict[str, Any]]:
     return folder, {"periods": [], "roster": [], "analysis_notes": [], **info}
 
 
-def _table(path: Path, name: str) -> pd.DataFrame:
+def read_table(path: Path, name: str) -> pd.DataFrame:
     try:
-        return conformed(pd.read_parquet(path), name)
+        table = conformed(pd.read_parquet(path), name)
     except (OSError, pa.ArrowException) as error:
         raise CvkitError(f"{path} is missing or damaged: run it again.") from error
+    release_memory()
+    return table
+
+
+def _write_table(table: pd.DataFrame, path: Path) -> None:
+    """Write it in parts, so that no second copy of the whole is made."""
+    with parquet.ParquetWriter(path, schema := arrow_schema(table), compression="zstd") as writer:
+        for first in range(0, len(table), _ROWS_AT_ONCE):
+            writer.write_table(pa.Table.from_pandas(table[first : first + _ROWS_AT_ONCE], schema, preserve_index=False))

@@ -7,6 +7,7 @@ import pandas as pd
 
 from cvkit.checkpoints import Checkpoints, Stretch
 from cvkit.errors import CvkitError
+from cvkit.memory import release_memory
 from cvkit.pitch import Pitch
 from cvkit.reconstruct.stitching import mend
 from cvkit.video.footage import Footage
@@ -36,6 +37,7 @@ def observe(
     )
     for stretch, next_frame in _stretches(watch(glances, footage.size, models), footage, models, pitch):
         checkpoints.add(stretch, next_frame)
+    release_memory()
     stretches = [Stretch(), *checkpoints]
     passages = [passage for stretch in stretches for passage in stretch.passages]
     close_ups = np.concatenate([stretch.close_ups for stretch in stretches])

@@ -17,13 +17,14 @@ from cvkit.errors import CvkitError
 from cvkit.folders import Location, as_paths, run_folder
 from cvkit.formats.fixups import read_fixups
 from cvkit.formats.roster import read_roster
-from cvkit.match import Match, Observed, load_observed, read_record
+from cvkit.match import OBSERVED, Match, Observed, read_record, read_table
+from cvkit.memory import release_memory
 from cvkit.observing import observe
 from cvkit.options import parse_periods, parse_pitch, parse_span
 from cvkit.pitch import Pitch
 from cvkit.reconstruct.names import TeamName, name_teams, parse_teams
 from cvkit.reconstruct.summary import pitch_notes, team_record
-from cvkit.reconstruct.tables import build_tables, with_cast
+from cvkit.reconstruct.tables import build_tables, drop_bystanders, with_cast
 from cvkit.reconstruct.teams import find_teams
 from cvkit.render.annotate import write_annotated
 from cvkit.threads import timed
@@ -71,50 +72,35 @@ def run(
     def reported(stage: str) -> Callable[[Frame], None]:
         return lambda frame: progress(stage, frame.time_s - footage.start_s, footage.duration_s) if progress else None
 
+    options = {"video": video, "start": start, "end": end, "teams": teams, "periods": periods, "pitch": pitch}
+    info: dict[str, Any] = {"cvkit_version": version("cvkit"), "options": options | {"fps": fps}, "roster": entries}
+    info |= {"pitch_m": [field.length_m, field.width_m], "timings_s": timings}
+    own_weights, own_pose = (Path(path) if path else None for path in (weights, pose_model))
+
     with run_folder(paths, Path(output) if output else None) as folder:
         with timed(timings, "vision"):
-            own_weights, own_pose = (Path(path) if path else None for path in (weights, pose_model))
-            models, imputer = Models(own_weights, own_pose), Imputer(own_weights)
+            models, imputer, fixups = Models(own_weights, own_pose), Imputer(own_weights), read_fixups(folder)
             settings = [version("cvkit"), models.versions, footage.start_s, footage.end_s, fps, *field.corner]
-            work, fixups = fingerprint(footage.files, settings), read_fixups(folder)
-            is_same_work = (read_record(folder) or {}).get("fingerprint") == work
-            if fixups.names_tracks and not is_same_work:
-                raise fixups.error("its track ids are those of other footage, options or models. Move it, or use -o")
-            checkpoints = Checkpoints(folder, work)
+            info["fingerprint"] = fingerprint(footage.files, settings)
+            info["models"] = models.versions | {"imputer": imputer.model.version}
+            if not (is_same_work := (read_record(folder) or {}).get("fingerprint") == info["fingerprint"]):
+                fixups.refuse_other_tracks()
+            checkpoints = Checkpoints(folder, info["fingerprint"])
             frames, passages = observe(footage, models, field, checkpoints, reported("Tracking"))
-        options = {
-            "video": video,
-            "start": start,
-            "end": end,
-            "teams": teams,
-            "periods": periods,
-            "pitch": pitch,
-            "fps": fps,
-        }
-        info = {
-            **{
-                "cvkit_version": version("cvkit"),
-                "source": footage.described(),
-                "options": options,
-                "fingerprint": work,
-            },
-            "models": models.versions | {"imputer": imputer.model.version},
-            **{
-                "pitch_m": [field.length_m, field.width_m],
-                "roster": entries,
-                "notes": footage.faults,
-                "timings_s": timings,
-            },
-        }
+            info |= {"source": footage.described(), "notes": footage.faults}
+            del models
         with timed(timings, "reconstruct"):
             frames, observed = _reconstruct(frames, passages, info, field, wanted)
             del passages
-        if is_same_work and (read_record(folder) or {})["state"] != "writing":
-            observed.events = load_observed(folder)[2].events
+            release_memory()
+            drop_bystanders(observed)
+        if is_same_work and (supplied := folder / OBSERVED["events"]).exists():
+            observed.events = read_table(supplied, "events")
         with timed(timings, "analyse"):
             match = analyse_match(folder, info, frames, observed, fixups, imputer)
         match.save(observed)
         del observed
+        release_memory()
         if video:
             with timed(timings, "render"):
                 write_annotated(match, footage, reported("Drawing"))
@@ -130,7 +116,7 @@ def _reconstruct(
     frames, observed = build_tables(frames, passages, (info["source"]["width"], info["source"]["height"]), pitch)
     # It takes teams to find the periods, and then only the periods may say what the teams wear.
     lineup = find_teams(passages, pitch)
-    in_match = Timing(frames, with_cast(observed, lineup.identities).tracking, info).in_match
+    in_match = Timing(frames, with_cast(observed.tracking, lineup.identities), info).in_match
     counts = np.array([in_match[each.frames - frames.frame.iloc[0]].mean() > 0.5 for each in passages])
     if not counts.all():
         lineup = find_teams(passages, pitch, counts)
@@ -139,4 +125,5 @@ def _reconstruct(
         team_record(team, name, kit) for team, (name, kit) in enumerate(zip(names, lineup.kits, strict=True))
     ]
     info["notes"] += unapplied + pitch_notes(frames, pitch)
-    return frames, with_cast(observed, lineup.identities)
+    observed.tracking = with_cast(observed.tracking, lineup.identities)
+    return frames, observed

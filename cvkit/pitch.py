@@ -14,6 +14,7 @@ GOAL_AREA_M = (5.5, 9.16)
 GOAL_M = (3.66, 2.44)  # half-width and height
 PERSON_M = 1.8
 BALL_RADIUS_M = 0.11
+A_SIDE = 11
 GRAVITY = 9.81
 MARKING_COUNT = 20
 STEP_M = 0.25  # between the points of a marking

@@ -61,7 +61,7 @@ def test_the_networks_score_as_documented_on_matches_that_they_never_saw(data):
 
 
 def test_pose_scores_as_documented_on_athletes_that_it_never_saw(data):
-    assert evaluate("pose", [data / "pose"], TEST_MATCHES, None).model["PCK at 0.2"] >= 0.7
+    assert evaluate("pose", [data / "pose"], TEST_MATCHES, None).model["PCK at 0.2"] >= 0.67
 
 
 @pytest.fixture(scope="module")

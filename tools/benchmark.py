@@ -1,16 +1,24 @@
-"""Time `cvkit run` beside a plain transcode of the same video. Needs ffmpeg, and a quiet Unix machine."""
+"""Time cvkit's commands. Needs ffmpeg, and a quiet Unix machine."""
 
 import os
 import subprocess
 import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
 import pandas as pd
 import typer
 
+from tools.studio.game import simulate
+
 FFMPEG = ["ffmpeg", "-v", "error", "-y"]
+CVKIT = Path(sys.executable).with_name("cvkit")
+Jobs = dict[str, list[str | Path]]
+
+app = typer.Typer(add_completion=False)
 
 
 def measure(command: list[str | Path]) -> tuple[float, float]:
@@ -23,8 +31,12 @@ def measure(command: list[str | Path]) -> tuple[float, float]:
     return time.perf_counter() - started, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
 
 
-def main(clips: list[Path], seconds: int = 120, repeats: int = 3) -> None:
-    """Join CLIPS, again and again, into SECONDS of 720p25 with sound, and time each job on that."""
+@app.command()
+def run(clips: list[Path], seconds: int = 120, repeats: int = 3, only: str = "") -> None:
+    """Join CLIPS, again and again, into SECONDS of 720p25 with sound, and time each job beside a transcode.
+
+    ONLY keeps the jobs whose names end in it.
+    """
     with TemporaryDirectory() as scratch:
         reel, video, folder = (Path(scratch) / name for name in ("reel.mp4", "match.mp4", "run"))
         inputs = [word for clip in clips for word in ("-i", str(clip))]
@@ -35,18 +47,47 @@ def main(clips: list[Path], seconds: int = 120, repeats: int = 3) -> None:
         )
         sound = ["-f", "lavfi", "-i", "anoisesrc=color=pink:amplitude=0.1", "-ac", "2"]
         measure([*FFMPEG, "-stream_loop", "-1", "-i", reel, *sound, "-t", str(seconds), "-c:v", "copy", video])
-        cvkit = Path(sys.executable).with_name("cvkit")
         python = "import sys, cvkit; cvkit.run(*sys.argv[1:], video=False)"
-        jobs: dict[str, list[str | Path]] = {
+        jobs: Jobs = {
             "transcode": [*FFMPEG, "-i", video, "-c:v", "libx264", "-preset", "veryfast", reel],
-            "cvkit run": [cvkit, "run", video, "-o", folder],
-            "cvkit run --no-video": [cvkit, "run", video, "-o", folder, "--no-video"],
+            "cvkit run": [CVKIT, "run", video, "-o", folder],
+            "cvkit run --no-video": [CVKIT, "run", video, "-o", folder, "--no-video"],
             "cvkit.run(video=False)": [sys.executable, "-c", python, video, folder],
+            "cvkit analyse, after --no-video": [CVKIT, "analyse", folder],
         }
-        rows = [(name, *measure(command)) for _ in range(repeats) for name, command in jobs.items()]
+        report({name: command for name, command in jobs.items() if name.endswith(only)}, repeats)
+
+
+@app.command()
+def analyse(minutes: int = 90, repeats: int = 1) -> None:
+    """Time `cvkit analyse` on a simulated match at 25 Hz, less the players whom a camera would not show."""
+    with TemporaryDirectory() as scratch:
+        parquet, csv, folder = (Path(scratch) / name for name in ("match.parquet", "match.csv", "run"))
+        with ProcessPoolExecutor(1) as pool:  # or its memory would count as the jobs'
+            pool.submit(_write_tables, minutes, parquet, csv).result()
+        python = "import sys, cvkit; cvkit.analyse(*sys.argv[1:])"
+        jobs: Jobs = {
+            "cvkit analyse match.parquet": [CVKIT, "analyse", parquet, "-o", folder],
+            "cvkit analyse RUN": [CVKIT, "analyse", folder],
+            "cvkit.analyse(match.csv)": [sys.executable, "-c", python, csv, Path(scratch) / "other"],
+        }
+        report(jobs, repeats)
+
+
+def _write_tables(minutes: int, parquet: Path, csv: Path) -> None:
+    play = simulate(60 * minutes, np.random.default_rng(1), whole_match=True)
+    rows = play.tracking()
+    rows = rows[(rows.x - play.focus[rows.frame, 0]).abs() < 22].round(2)
+    rows.to_parquet(parquet)
+    rows.to_csv(csv, index=False)
+
+
+def report(jobs: Jobs, repeats: int) -> None:
+    """Ratios are to the first job."""
+    rows = [(name, *measure(command)) for _ in range(repeats) for name, command in jobs.items()]
     table = pd.DataFrame(rows, columns=["job", "wall_s", "peak_mb"]).groupby("job", sort=False).median()
-    print(table.assign(ratio=table.wall_s / table.wall_s["transcode"]).round(2).to_string())
+    print(table.assign(ratio=table.wall_s / table.wall_s.iloc[0]).round(2).to_string())
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    app()

@@ -15,6 +15,7 @@ from cvkit.options import GivenPeriod
 CLOCK_FROM_S = {1: 0, 2: 45 * 60, 3: 90 * 60, 4: 105 * 60}
 
 _CHANGE_OF_ENDS = 30.0  # the seconds of plain evidence that it takes to believe in one
+_LEAST_LEANING = 0.2  # and to say which way the teams play at all
 _KICK_OFF_SAYS = 45.0  # as much as this many
 _SHORTEST_BREAK_S = 120  # before extra time, when the teams may keep their ends
 _IDLE, _OFF_THE_MATCH = (
@@ -51,7 +52,7 @@ def given_periods(seen: Overview, given: Sequence[GivenPeriod]) -> list[Period]:
         ).tolist()
         first = max(first, periods[-1].last + 1 if periods else 0)
         if first < stop:
-            attack_x = int(np.sign(leaning[first:stop].sum())) or None
+            attack_x = _way(leaning[first:stop])
             periods.append(Period(number, first, stop - 1, attack_x, start_s, bool(end_s <= seen.time_s[-1] + 1)))
     if not periods:
         raise CvkitError(
@@ -75,7 +76,7 @@ def find_periods(seen: Overview, kick_offs: Sequence[KickOff], halves: Sequence[
         is_match = len(halves) > 1 or any(opening for _, opening in spans)
         for span, opening in spans:
             number = max(half, (periods[-1].number or 0) + 1 if periods else 1) if is_match else None
-            period = Period(number, span.start, span.stop - 1, int(np.sign(leaning[span].sum())) or None)
+            period = Period(number, span.start, span.stop - 1, _way(leaning[span]))
             if opening:
                 period.first, period.kick_off_s = opening.at, float(seen.time_s[opening.at])
             periods.append(period)
@@ -92,10 +93,14 @@ def _leaning(seen: Overview) -> Array:
     own_goal = np.where(seen.players.team == 0, -1, 1) * np.sign(seen.players.xy[:, 0])
     keepers = seen.mean(own_goal[:, None], seen.players.is_keeper & (seen.players.team >= 0))[:, 0]
     evidence = (
-        np.nan_to_num(np.tanh(gap_m / 8)) * np.where(seen.is_play, 1, 1e-3)
+        np.nan_to_num(np.tanh(gap_m / 8)) * np.where(seen.is_play, 1, 0.02)
         + 0.3 * np.nan_to_num(keepers) * seen.is_play
     )
     return evidence * seen.step_s
+
+
+def _way(leaning: Array) -> int | None:
+    return int(np.sign(leaning.sum())) if abs(leaning.sum()) > _LEAST_LEANING else None
 
 
 def _same_ends(seen: Overview, leaning: Array, first: int, stop: int) -> list[slice]:

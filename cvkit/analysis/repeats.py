@@ -4,7 +4,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from cvkit.analysis.overview import Overview
-from cvkit.arrays import Array, stretches
+from cvkit.arrays import Array
 
 _EVERY_S = 0.2
 _SAME_PLACE_M = 0.8
@@ -19,7 +19,7 @@ def repeated_shots(seen: Overview, shot_id: Array) -> Array:
     sampled = seen.players[telling[seen.players.at] & (seen.players.at % seen.frames_in(_EVERY_S) == 0)]
     places = KDTree(sampled.xy)
     for shot in np.split(np.arange(len(seen)), 1 + np.flatnonzero(np.diff(shot_id))):
-        if not stretches(telling[shot]) or telling[shot].sum() * seen.step_s < 1.5:
+        if telling[shot].sum() * seen.step_s < 1.5:
             continue
         lags_s = []
         for probe in np.quantile(shot[telling[shot]], np.linspace(0.1, 0.9, _PROBES), method="nearest"):

@@ -23,10 +23,13 @@ class Timing:
         self.pitch = pitch = Pitch(*info["pitch_m"])
         source = info["source"]
         seen = Overview(frames, tracking, pitch)
-        if source["kind"] == "footage" and (repeated := repeated_shots(seen, frames.shot_id.to_numpy())).any():
+        self.kick_offs, self.notes = find_kick_offs(seen), list[str]()
+        # Clips with no kick-off among them are no broadcast of a match, and are kept as they are.
+        is_broadcast = source["kind"] == "footage" and self.kick_offs
+        if is_broadcast and (repeated := repeated_shots(seen, frames.shot_id.to_numpy())).any():
             frames = frames.assign(view=frames["view"].mask(repeated, "replay"))
             seen = Overview(frames, tracking[~tracking.frame.isin(frames.frame[repeated])], pitch)
-        self.kick_offs, self.notes = find_kick_offs(seen), list[str]()
+            self.kick_offs = find_kick_offs(seen)
         if text := info["options"].get("periods"):
             self.periods = given_periods(seen, parse_periods(text))
         elif source.get("periods"):

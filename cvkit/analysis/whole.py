@@ -20,6 +20,7 @@ from cvkit.analysis.timing import Timing
 from cvkit.formats.fixups import FixUps
 from cvkit.formats.roster import Roster
 from cvkit.match import Match, Observed
+from cvkit.memory import release_memory
 from cvkit.reconstruct.summary import coverage
 from cvkit.schemas import conformed
 
@@ -54,6 +55,7 @@ def analyse_match(
         "analysis_notes": [*notes, *roster.notes, *timing.notes, *possible_goals(seen, events, timing.in_match)],
     }
     del seen
+    release_memory()
     tracking = with_imputed(tracking, timing, known, imputer)
     return Match(folder, info, conformed(frames, "frames"), tracking, poses, conformed(events, "events"), players)
 

@@ -90,7 +90,7 @@ class FixUps(_Entry):
     rename: list[Rename] = []
     add: list[Add] = []
     delete: list[Delete] = []
-    _file: Path = PrivateAttr(Path(FIXUPS))
+    _file: Path = PrivateAttr()
 
     @property
     def file(self) -> Path:
@@ -105,6 +105,10 @@ class FixUps(_Entry):
     def error(self, cause: str) -> CvkitError:
         return CvkitError(f"{self.file}: {cause}.")
 
+    def refuse_other_tracks(self) -> None:
+        if self.names_tracks:
+            raise self.error("its track ids are those of other footage, options or models. Move it, or use -o")
+
     def named(self, teams: list[dict[str, Any]]) -> list[dict[str, Any]]:
         """Return the teams' records under their right names. `given_name` keeps what they were called before."""
         given = [team.get("given_name", team["name"]) for team in teams]
@@ -115,10 +119,9 @@ class FixUps(_Entry):
 
 
 def read_fixups(folder: Path) -> FixUps:
-    if not (file := folder / FIXUPS).exists():
-        return FixUps()
+    file = folder / FIXUPS
     try:
-        fixups = FixUps.model_validate(tomllib.loads(file.read_text("utf-8-sig")))
+        fixups = FixUps.model_validate(tomllib.loads(file.read_text("utf-8-sig") if file.exists() else ""))
     except ValidationError as error:
         fault = error.errors()[0]
         where = " ".join(str(part + 1 if isinstance(part, int) else part) for part in fault["loc"])

@@ -17,7 +17,7 @@ _ALIASES = {"player": "name", "player_name": "name", "club": "team"} | dict.from
 def read_roster(source: Path | pd.DataFrame) -> list[dict[str, Any]]:
     sheet = read_sheet(source, ("team", "number", "name"), _ALIASES)
     rows = pd.DataFrame({"team": sheet.text("team"), "number": sheet.numbers("number", whole=True, required=True)})
-    rows["name"] = sheet.cells["name"].astype("str").str.strip()
+    rows["name"] = sheet.cells["name"].astype("str").str.replace("[\\s\u00a0]+", " ", regex=True).str.strip()
     sheet.error("team", rows.team.isna(), "every row needs one")
     sheet.error("name", rows["name"].fillna("") == "", "every row needs one")
     sheet.error("number", ~rows.number.between(0, 99), "shirt numbers go up to 99")

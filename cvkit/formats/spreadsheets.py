@@ -3,19 +3,20 @@
 import csv
 import io
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-import charset_normalizer
 import numpy as np
 import pandas as pd
+from bs4 import UnicodeDammit
 
 from cvkit.errors import CvkitError
 
+Lacks = Callable[[Sequence[object]], int]  # how many of the needed columns a header lacks
+
 LARGEST_BYTES = 2 * 10**9
-_WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
 _HEADER_WITHIN = 20  # lines
 _BLANKS = ["", "-", "na", "n/a", "#n/a", "nan", "null", "none", "<na>"]
 _ONLY_EMPTY_IS_NULL = {"keep_default_na": False, "na_values": [""]}  # someone may be called NA
@@ -43,7 +44,7 @@ class Sheet:
         if column not in self:
             return pd.Series(None, self.cells.index, "str")
         codes, values = pd.factorize(self.cells[column])
-        words = pd.Series(values).astype("str").str.strip().str.replace(r"^(-?\d+)[.,]0+$", r"\1", regex=True)
+        words = pd.Series(values).astype("str").str.strip().str.replace(r"^(-?\d+)[.,]0{1,2}$", r"\1", regex=True)
         return pd.Series(
             words.mask(words.str.lower().isin(_BLANKS)).array.take(codes, allow_fill=True), self.cells.index
         )
@@ -70,70 +71,78 @@ class Sheet:
 
 def read_sheet(source: Path | pd.DataFrame, needs: Sequence[str], aliases: Mapping[str, str]) -> Sheet:
     """Column names may have any case and spacing, and `aliases` gives other names for them."""
-    name = "The table" if isinstance(source, pd.DataFrame) else str(source)
 
     def named(header: Sequence[object]) -> list[str]:
         words = [re.sub(r"[\s_]+", "_", _UNIT.sub("", str(cell).strip().lower())) for cell in header]
         return [word if aliases.get(word, word) in words else aliases[word] for word in words]
 
-    def score(header: Sequence[object]) -> int:
-        return len(set(needs) & set(named(header)))
-
-    try:
-        if isinstance(source, pd.DataFrame) or source.suffix.lower() in (".parquet", ".pq"):
-            cells = source if isinstance(source, pd.DataFrame) else pd.read_parquet(_checked(source))
-            cells = cells.reset_index(drop=not any(cells.index.names))
-            header, first_row = list(cells), 1
-        elif source.suffix.lower() in _WORKBOOKS:
-            cells = pd.read_excel(_checked(source), header=None, dtype=object, engine="calamine", **_ONLY_EMPTY_IS_NULL)
-            line = max(range(min(len(cells), _HEADER_WITHIN)), key=lambda line: score(cells.iloc[line]), default=0)
-            header, cells, first_row = list(cells.iloc[line]), cells[line + 1 :], line + 2
-        else:
-            text = str(
-                charset_normalizer.from_path(
-                    _checked(source), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1
-                ).best()
-                or ""
-            )
-            file = io.StringIO(text, newline=None)
-            lines = enumerate(islice(file, _HEADER_WITHIN))
-            readings = [
-                (line, mark, next(csv.reader([words], delimiter=mark, skipinitialspace=True)))
-                for line, words in lines
-                for mark in ",;\t|"
-            ]
-            line, mark, header = max(readings, key=lambda reading: score(reading[2]))
-            first_row = line + 2
-            file.seek(0)
-            cells = pd.DataFrame()
-            if score(header) == len(needs):
-                cells = pd.read_csv(
-                    file, sep=mark, skiprows=line, header=None, dtype=str, skip_blank_lines=False,
-                    skipinitialspace=True, **_ONLY_EMPTY_IS_NULL,
-                )[1:]  # fmt: skip
-    except pd.errors.ParserError as error:
-        raise CvkitError(
-            f"{name} has a row that does not fit its header: {str(error).split(': ')[-1].strip()}."
-        ) from error
-    except (CvkitError, OSError):
-        raise
-    except Exception as error:  # each reader has its own
-        raise CvkitError(
-            f"{name} is not a table that can be read: it is damaged, or not CSV, Parquet or a workbook."
-        ) from error
-    columns = named(header)
+    if isinstance(source, pd.DataFrame):
+        name, cells = "The table", _numbered(source)
+    else:
+        name, cells = str(source), _read(source, lambda header: len(set(needs) - set(named(header))))
+    columns = named(list(cells))
     if missing := [column for column in needs if column not in columns]:
         raise CvkitError(f"{name} has no column {', '.join(missing)}: it needs {', '.join(needs)}.")
     if twice := [column for column in needs if columns.count(column) > 1]:
         raise CvkitError(f"{name} has two columns called {twice[0]}.")
-    cells = cells.set_axis(columns, axis=1).set_axis(first_row + np.arange(len(cells)))
-    cells = cells.loc[:, ~cells.columns.duplicated()]
-    return Sheet(name, cells.dropna(how="all", subset=list(needs)))
+    cells = cells.set_axis(columns, axis=1)
+    return Sheet(name, cells.loc[:, ~cells.columns.duplicated()].dropna(how="all", subset=list(needs)))
 
 
-def _checked(path: Path) -> Path:
+def _read(path: Path, lacks: Lacks) -> pd.DataFrame:
     if not path.is_file():
         raise CvkitError(f"{path} {'is not a file' if path.exists() else 'does not exist'}.")
+    if (suffix := path.suffix.lower()) not in _READERS:
+        raise CvkitError(
+            f"{path} is not CSV, Parquet or a workbook. Video needs `cvkit run`, and a provider's files --provider."
+        )
     if not 0 < (size := path.stat().st_size) <= LARGEST_BYTES:
         raise CvkitError(f"{path} is {'over 2 GB, the limit for a table' if size else 'empty'}.")
-    return path
+    try:
+        return _READERS[suffix](path, lacks)
+    except pd.errors.ParserError as error:
+        raise CvkitError(
+            f"{path} has a row that does not fit its header: {str(error).split(': ')[-1].strip()}."
+        ) from error
+    except PermissionError:
+        raise
+    except Exception as error:  # each library has its own
+        raise CvkitError(f"{path} cannot be read: it is damaged, or not what its name says.") from error
+
+
+def _numbered(table: pd.DataFrame) -> pd.DataFrame:
+    return table.reset_index(drop=not any(table.index.names)).set_axis(1 + np.arange(len(table)))
+
+
+def _under_header(cells: pd.DataFrame, skipped: int) -> pd.DataFrame:
+    """The first of the cells' rows is the header."""
+    return cells[1:].set_axis(list(cells.iloc[0]), axis=1).set_axis(skipped + 1 + np.arange(1, len(cells)))
+
+
+def _workbook(path: Path, lacks: Lacks) -> pd.DataFrame:
+    cells = pd.read_excel(path, header=None, dtype=object, engine="calamine", **_ONLY_EMPTY_IS_NULL)
+    line = min(range(min(len(cells), _HEADER_WITHIN)), key=lambda line: lacks(list(cells.iloc[line])))
+    return _under_header(cells[line:], line)
+
+
+def _text(path: Path, lacks: Lacks) -> pd.DataFrame:
+    """The header is the line, and the separator the mark, that give the most of the columns."""
+    file = io.StringIO(UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup, None)
+    readings = [
+        (next(csv.reader([words], delimiter=mark, skipinitialspace=True)), line, mark)
+        for line, words in enumerate(islice(file, _HEADER_WITHIN))
+        for mark in ",;\t|"
+    ]
+    header, line, mark = min(readings, key=lambda reading: lacks(reading[0]))
+    if lacks(header):
+        return pd.DataFrame(columns=header)
+    file.seek(0)
+    layout = {"sep": mark, "skiprows": line, "header": None, "skip_blank_lines": False, "skipinitialspace": True}
+    return _under_header(pd.read_csv(file, dtype=str, **layout, **_ONLY_EMPTY_IS_NULL), line)
+
+
+_READERS: dict[str, Callable[[Path, Lacks], pd.DataFrame]] = {
+    **dict.fromkeys([".parquet", ".pq"], lambda path, _: _numbered(pd.read_parquet(path))),
+    **dict.fromkeys([".xlsx", ".xlsm", ".xls", ".ods"], _workbook),
+    **dict.fromkeys([".csv", ".tsv", ".txt", ""], _text),
+}

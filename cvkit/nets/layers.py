@@ -12,12 +12,12 @@ BACKBONE = "mobilenetv4_conv_small.e2400_r224_in1k"
 class Backbone(nn.Module):
     """BGR bytes (n, h, w, 3) -> feature maps at strides 4, 8, 16 and, with four stages, 32."""
 
-    def __init__(self, stages: int, pretrained: bool) -> None:
+    def __init__(self, stages: int, pretrained: bool, takes_rgb: bool = False) -> None:
         super().__init__()
         model = timm.create_model(BACKBONE, pretrained=pretrained)
         first, norm, blocks = (model.get_submodule(name) for name in ("conv_stem", "bn1", "blocks"))
         weight = first.get_parameter("weight")
-        weight.data = weight.data.flip(1)  # ImageNet's filters expect RGB
+        weight.data = weight.data if takes_rgb else weight.data.flip(1)  # ImageNet's filters expect RGB
         self.stem = nn.Sequential(first, norm)
         self.stages = nn.ModuleList(list(blocks.children())[:stages])
 

@@ -23,7 +23,7 @@ class PoseNet(nn.Module):
 
     def __init__(self, pretrained: bool = False) -> None:
         super().__init__()
-        self.backbone = Backbone(4, pretrained)
+        self.backbone = Backbone(4, pretrained, takes_rgb=True)
         # Left and right depend on which way the whole body faces.
         self.context = nn.Sequential(conv(128, 32), nn.Flatten(), nn.Dropout(0.1), nn.Linear(32 * 4 * 3, 96))
         self.from_32 = conv(128, 96)
@@ -33,7 +33,7 @@ class PoseNet(nn.Module):
         self.head = nn.Conv2d(32, len(KEYPOINTS), 1)
 
     def forward(self, crops: Tensor) -> tuple[Tensor, ...]:
-        at_4, at_8, at_16, at_32 = self.backbone.features(crops.flip(1))
+        at_4, at_8, at_16, at_32 = self.backbone.features(crops)
         x = self.from_16(at_16 + doubled(self.from_32(at_32)) + self.context(at_32)[..., None, None])
         heat = self.head(self.from_4(at_4 + doubled(self.from_8(at_8 + doubled(x)))))
         if self.training:

@@ -10,13 +10,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from cvkit.arrays import Array
-from cvkit.pitch import PENALTY_AREA_M, Pitch
+from cvkit.pitch import A_SIDE, PENALTY_AREA_M, Pitch
 from cvkit.vision.passages import Passage
 from cvkit.vision.tracking import Track
 
 _ASSISTANT_REACH_M = 2.5  # beyond the touchline
 _KEEPER_REACH_M = 32  # from his goal
-_BACK_LINE, _MOST_A_SIDE = 4, 11
+_BACK_LINE = 4
 _CLEARLY_ODD = 0.7
 _SAME_ENDS_FOR_S = 60  # teams change ends, so only the minutes around a passage say who defends which
 
@@ -122,10 +122,10 @@ def _leaning(passage: Passage, people: Sequence[Identity]) -> float:
     At the end where play is, the defenders are deeper on average, have the deeper back four, and
     are more in number.
     """
-    teams, filled = np.full((2, len(passage.frames), _MOST_A_SIDE), np.nan), np.zeros((2, len(passage.frames)), int)
+    teams, filled = np.full((2, len(passage.frames), A_SIDE), np.nan), np.zeros((2, len(passage.frames)), int)
     for track, identity in zip(passage.tracks, people, strict=True):
         if (team := identity.team) is not None:
-            teams[team, track.sample, filled[team, track.sample] % _MOST_A_SIDE] = track.metres[:, 0]
+            teams[team, track.sample, filled[team, track.sample] % A_SIDE] = track.metres[:, 0]
             filled[team, track.sample] += 1
     teams = teams[:, np.isfinite(teams).any(2).all(0)]
     end = np.sign(np.nansum(teams, (0, 2)))

@@ -1,6 +1,7 @@
 """Turn sampled passages into the rows of the tables, for every frame."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 from cvkit.arrays import Array, stretches
 from cvkit.camera import MOUNT, ZOOM, Size, homographies, lifted, on_screen, project, to_pixels
 from cvkit.match import Observed
+from cvkit.memory import release_memory
 from cvkit.pitch import BALL_RADIUS_M, Pitch
 from cvkit.reconstruct.posture import facing_deg, footing, is_down, unswapped
 from cvkit.reconstruct.roles import Identity
@@ -163,35 +165,59 @@ def build_tables(
     frames: pd.DataFrame, passages: Sequence[Passage], size: Size, pitch: Pitch
 ) -> tuple[pd.DataFrame, Observed]:
     """Return `frames` with its cameras, and what was observed. Tracks are numbered in order, and have no roles yet."""
+    if not passages:
+        return conformed(frames, "frames"), Observed(conformed(None, "tracking"))
     time_s, first, first_id = frames.time_s.to_numpy(), frames.frame.iloc[0], BALL_ID + 1
-    cameras, tracking, poses, looks = [], [], [], []
+    cameras, tracking, poses, looks = [], _Columns(), _Columns(), _Columns()
     for passage in passages:
         full = FullRate(passage, time_s[passage.frames[0] - first : passage.frames[-1] - first + 1], size, pitch)
         full.stand_by_pose()
         cameras.append(full.camera_rows())
-        rows = _table(list(full.tracking_rows(first_id)), "tracking")
-        tracking.append(rows.assign(source=np.where(rows.confidence.isna(), "interpolated", "detected")))
-        poses.append(_table(list(full.pose_rows(first_id)), "poses"))
-        looks.append(_table([{"track_id": first_id + np.arange(len(passage.tracks)), **vars(passage.looks)}], "looks"))
+        tracking.add(full.tracking_rows(first_id))
+        poses.add(full.pose_rows(first_id))
+        looks.add([{"track_id": first_id + np.arange(len(passage.tracks)), **vars(passage.looks)}])
         first_id += len(passage.tracks)
-    if not passages:
-        return conformed(frames, "frames"), Observed(conformed(None, "tracking"))
-    observed = Observed(*(pd.concat(parts, ignore_index=True) for parts in (tracking, poses, looks)))
-    return conformed(frames.merge(pd.concat(cameras), "left", "frame"), "frames"), observed
+    rows = tracking.table("tracking")
+    rows["source"] = pd.array(["detected", "interpolated"], "str").take(rows.confidence.isna().to_numpy(int))
+    frames = conformed(frames.merge(pd.concat(cameras), "left", "frame"), "frames")
+    return frames, Observed(rows, poses.table("poses"), looks.table("looks"))
 
 
-def _table(parts: Sequence[dict[str, Array]], name: str) -> pd.DataFrame:
-    columns = {key: np.concatenate([part[key] for part in parts]) for key in (parts[0] if parts else ())}
-    table = conformed(pd.DataFrame({key: list(each) if each.ndim > 1 else each for key, each in columns.items()}), name)
-    return table.sort_values([key for key in ("frame", "track_id") if key in table])
+class _Columns:
+    """Gathers a table a passage at a time, and never holds it twice."""
+
+    def __init__(self) -> None:
+        self._parts: dict[str, list[Array]] = defaultdict(list)
+
+    def add(self, pieces: Iterable[dict[str, Array]]) -> None:
+        if pieces := list(pieces):
+            columns = {key: np.concatenate([piece[key] for piece in pieces]) for key in pieces[0]}
+            order = np.lexsort([columns[key] for key in ("track_id", "frame") if key in columns])
+            for key, column in columns.items():
+                self._parts[key].append(column[order])
+
+    def table(self, name: str) -> pd.DataFrame:
+        columns = {}
+        for key in list(self._parts):
+            release_memory()
+            parts = self._parts.pop(key)
+            columns[key] = (
+                pd.Series([row for part in parts for row in part], dtype=object)
+                if parts[0].ndim > 1
+                else np.concatenate(parts)
+            )
+        return conformed(pd.DataFrame(columns, copy=False), name)
 
 
-def with_cast(observed: Observed, identities: Sequence[Sequence[Identity]]) -> Observed:
-    """Give each track its role and team, and leave out whoever is no part of the match."""
+def with_cast(tracking: pd.DataFrame, identities: Sequence[Sequence[Identity]]) -> pd.DataFrame:
+    """Give each row its track's role and team. Whoever is no part of the match has no role."""
     people = [Identity("ball"), *(identity for cast in identities for identity in cast)]
     cast = pd.DataFrame(map(vars, people)).astype({"role": "str", "team": "Int8"})
-    tracking, poses, looks = (
-        table[cast.role.notna().to_numpy()[table.track_id]].reset_index(drop=True)
-        for table in (observed.tracking, observed.poses, observed.looks)
-    )
-    return Observed(tracking.assign(**cast.take(tracking.track_id).reset_index(drop=True)), poses, looks)
+    return tracking.assign(**{key: cast[key].array.take(tracking.track_id.to_numpy()) for key in cast})
+
+
+def drop_bystanders(observed: Observed) -> None:
+    kept = observed.tracking.track_id[observed.tracking.role.notna()].unique()
+    for name in ("tracking", "poses", "looks"):
+        table = getattr(observed, name)
+        setattr(observed, name, table[table.track_id.isin(kept)].reset_index(drop=True))

@@ -1,5 +1,6 @@
 """Write a trained network as the ONNX file that a run loads."""
 
+import logging
 import os
 import warnings
 from collections.abc import Sequence
@@ -13,6 +14,7 @@ from torch import nn
 
 from cvkit.arrays import Array
 from cvkit.nets.detector import DetectorNet
+from cvkit.nets.pose import PoseNet
 from cvkit.nets.runtime import MODEL_FORMAT
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # ONNX Runtime reports to an analytics service unless this comes first
@@ -34,21 +36,22 @@ def export(net: nn.Module, pictures: Sequence[Array], path: Path) -> None:
             dynamic_axes={takes: {axis: f"axis{axis}" for axis in cast(tuple[int, ...], net.free_axes)}},
             dynamo=False,
         )
-    if isinstance(net, DetectorNet):  # it takes most of a run's time
-        _to_8_bits(path, pictures)
+    if isinstance(net, DetectorNet | PoseNet):  # they take most of a run's time
+        _to_8_bits(path, takes, pictures)
     model = onnx.load(path)
     onnx.helper.set_model_props(model, {"cvkit_format": MODEL_FORMAT})
     onnx.save(model, path)
 
 
-def _to_8_bits(path: Path, pictures: Sequence[Array]) -> None:
-    inputs = ({"image": picture[None]} for picture in pictures)
+def _to_8_bits(path: Path, port: str, pictures: Sequence[Array]) -> None:
+    inputs = ({port: picture[None]} for picture in pictures)
+    logging.getLogger().addFilter(lambda record: "pre-processing" not in record.getMessage())  # advice that is no use
     quantization.quantize_static(
         path,
         path,
         SimpleNamespace(get_next=lambda: next(inputs, None)),
         op_types_to_quantize=["Conv", "Relu", "Add", "Resize"],
-        nodes_to_exclude=["/head/Conv"],  # boxes need more than 256 levels
+        nodes_to_exclude=["/head/Conv"],  # boxes and keypoints need more than 256 levels
         activation_type=quantization.QuantType.QUInt8,
         per_channel=True,
         reduce_range=True,  # or sums overflow on processors without VNNI

@@ -13,14 +13,14 @@ from cvkit.vision.refining import crop
 CROP = (40, 40)
 NUMBERS = 100
 _DOWN, _SIDE = 0.35, 0.46  # the crop's middle and its size, in a person's heights
-_BATCH = 32
+_BATCH = 16
 
 
 class NumberReader:
     """`NumberReader()(bgr_image, xyxy_boxes)` -> (n, 100): the chance of each number. They are alike if none shows."""
 
     def __init__(self, weights: Path | None = None) -> None:
-        self.model = Model("numbers", weights)
+        self.model = Model("numbers", weights, batch=_BATCH)
 
     def __call__(self, image: Array, boxes: Array) -> Array:
         return self.each([image] * len(boxes), np.reshape(boxes, (-1, 4)))
@@ -30,7 +30,7 @@ class NumberReader:
         middles, scales = framing(boxes)
         digits = np.zeros((len(boxes), 2, 10))
         for first in range(0, len(boxes), _BATCH):
-            rows = np.arange(first, first + _BATCH).clip(max=len(boxes) - 1)  # one shape runs fastest
+            rows = np.arange(first, first + _BATCH).clip(max=len(boxes) - 1)
             (digits[rows],) = self.model(np.array([crop(images[row], middles[row], scales[row], CROP) for row in rows]))
         tens, units = np.exp(log_softmax(digits, 2)).swapaxes(0, 1) if len(boxes) else np.zeros((2, 0, 10))
         return (tens[:, :, None] * units[:, None]).reshape(-1, NUMBERS)

@@ -17,7 +17,7 @@ from cvkit.vision.refining import crop
 PADDING = 1.25
 _MEAN, _SPREAD = np.array([(123.675, 116.28, 103.53), (58.395, 57.12, 57.375)], np.float32)[..., None, None]  # RGB
 
-_BATCH = 16
+_BATCH = 8
 
 
 class PoseEstimator:
@@ -27,7 +27,7 @@ class PoseEstimator:
     """
 
     def __init__(self, weights: Path | None = None, file: Path | None = None) -> None:
-        self.model = Model("pose", weights, file)
+        self.model = Model("pose", weights, file, _BATCH)
         (*takes,), gives = self.model.shapes
         if not (len(takes) == 1 and takes[0][1:2] == (3,) and len(takes[0]) == 4 and len(gives) == 2):
             raise CvkitError(
@@ -36,7 +36,7 @@ class PoseEstimator:
         batch, _, height, width = takes[0]
         if not (width and height) or gives[0][1] not in (len(KEYPOINTS), None):
             raise CvkitError(f"{self.model.path} needs a fixed input size, and COCO's {len(KEYPOINTS)} keypoints.")
-        self._size, self._batch = (width, height), batch or _BATCH
+        self._size, self._batch = (width, height), batch or 1
 
     def __call__(self, image: Array, boxes: Array) -> Array:
         return self.each([image] * len(boxes), np.reshape(boxes, (-1, 4)))
@@ -49,7 +49,7 @@ class PoseEstimator:
         middles, scales = framing(boxes, self._size)
         poses = np.zeros((len(boxes), len(KEYPOINTS), 3))
         for first in range(0, len(boxes), self._batch):
-            rows = np.arange(first, first + self._batch).clip(max=len(boxes) - 1)  # one shape runs fastest
+            rows = np.arange(first, first + self._batch).clip(max=len(boxes) - 1)
             crops = [crop(images[row], middles[row], scales[row], self._size) for row in rows]
             turns = [np.full(len(rows), each) for each in (False, True)] if mirrored is None else [mirrored[rows]]
             scores = [np.mean(along, 0) for along in zip(*(self._scores(crops, turn) for turn in turns), strict=True)]

@@ -4,11 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from cvkit.analysis.identity.people import identify
+from cvkit.analysis.identity.people import identify, with_identities
 from cvkit.analysis.overview import Overview
 from cvkit.analysis.periods import Period
 from cvkit.analysis.spells import find_spells
+from cvkit.analysis.timing import Timing
 from cvkit.formats.bare import read_bare
+from cvkit.match import load_observed
 from cvkit.pitch import Pitch
 from tools.studio.play import SUBSTITUTES
 
@@ -68,3 +70,14 @@ def test_a_number_that_is_not_on_the_roster_is_not_believed(identified):
     rosters = {team: set(range(1, 26)) for team in range(2)}
     people = identified(lambda ids: 0.3, worn=lambda ids: np.where(ids == 3, 56, ids + 1), rosters=rosters)
     assert 56 not in set(people.number.dropna())
+
+
+def test_a_twelfth_man_in_the_picture_is_given_to_neither_team(match):
+    info, frames, observed = load_observed(match.folder)
+    rows = observed.tracking
+    kit = rows[(rows.team == 0) & (rows.frame < 10)]
+    crowd = pd.concat([rows, *(kit.assign(track_id=kit.track_id + 500 * n, y=kit.y + n) for n in (1, 2, 3))])
+    crowd = crowd.sort_values(["frame", "track_id"], ignore_index=True)
+    joined = with_identities(crowd, observed.looks, Timing(frames, crowd, info), {})
+    assert joined.groupby(["frame", "team"]).size().max() == 11
+    assert (joined.team.isna() & crowd.team.notna()).groupby(crowd.track_id > 500).any().tolist() == [False, True]

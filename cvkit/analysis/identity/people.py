@@ -12,7 +12,7 @@ from cvkit.analysis.overview import Overview
 from cvkit.analysis.periods import Period
 from cvkit.analysis.timing import Timing
 from cvkit.arrays import Array
-from cvkit.pitch import Pitch
+from cvkit.pitch import A_SIDE, Pitch
 
 _WHOLE_PLAYER_S = 30  # a table's id that spans this long is a player, and a shorter one a fragment
 _KEEPER_UNSEEN_S = 240  # for longer than this, he could have been replaced
@@ -23,9 +23,25 @@ def with_identities(
 ) -> pd.DataFrame:
     if not len((seen := Overview(timing.frames, tracking, timing.pitch)).players):
         return tracking
+    if surplus := _twelfth_men(seen):
+        tracking = tracking.assign(team=tracking.team.mask(tracking.track_id.isin(surplus)))
+        seen = Overview(timing.frames, tracking, timing.pitch)
     players, ids = identify(seen, looks, timing.periods, rosters), tracking.track_id
     people = pd.concat([players.person, _referees(tracking, timing.pitch)])
     return tracking.assign(track_id=ids.map(people).fillna(ids).astype("int32"), number=ids.map(players.number))
+
+
+def _twelfth_men(seen: Overview) -> list[int]:
+    """Return the briefest tracks without which no team has more than eleven in the picture."""
+    players, lengths, surplus = seen.players, np.bincount(seen.players.id), []
+    for team in range(2):
+        counts = seen.tally(players.team == team)
+        crowded = players[(players.team == team) & (counts[players.at] > A_SIDE)]
+        for track in sorted(np.unique(crowded.id), key=lengths.__getitem__):
+            if (counts[at := crowded.at[crowded.id == track]] > A_SIDE).any():
+                counts[at] -= 1
+                surplus.append(int(track))
+    return surplus
 
 
 def known_players(tracking: pd.DataFrame, named: Collection[int], is_footage: bool) -> Array:

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from cvkit.analysis.offscreen.gaps import Context, Gaps, Moments, find_gaps
-from cvkit.analysis.offscreen.lanes import A_SIDE
 from cvkit.analysis.overview import NOBODY, Overview
 from cvkit.analysis.spells import Spells
 from cvkit.arrays import Array, bridged, norms, ranks, stretches
 from cvkit.nets.runtime import Model
+from cvkit.pitch import A_SIDE
 
 LONGEST_CLOSE_UP_S = 8.0
 _KNOT_S = 0.4  # the network is asked this often

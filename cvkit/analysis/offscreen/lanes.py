@@ -15,8 +15,8 @@ from cvkit.analysis.identity.fragments import carries_on
 from cvkit.analysis.overview import NOBODY, Overview
 from cvkit.analysis.spells import Spells
 from cvkit.arrays import Array
+from cvkit.pitch import A_SIDE
 
-A_SIDE = 11
 _TAKEN = -1e6
 _NEWCOMER = -0.5  # how well a spell fits a lane that nobody has had, as a log likelihood ratio
 

@@ -8,6 +8,7 @@ from cvkit.analysis.offscreen.lanes import assign_lanes
 from cvkit.analysis.spells import find_spells
 from cvkit.analysis.timing import Timing
 from cvkit.arrays import Array
+from cvkit.memory import release_memory
 from cvkit.schemas import CAST, conformed
 
 
@@ -21,9 +22,12 @@ def with_imputed(tracking: pd.DataFrame, timing: Timing, known: Array, imputer: 
         pieces = [when, rows[["track_id", *CAST]].iloc[hidden.like], hidden.drop(columns="team")]
         hidden = pd.concat([each.reset_index(drop=True) for each in pieces], axis=1).assign(source="imputed")
         parts.append(conformed(hidden, "tracking"))
+    release_memory()
     keys = np.concatenate([part.frame.to_numpy() * 2**32 + part.track_id.to_numpy() for part in parts])
     # This also drops an imputed row where the track has one already, such as a box with no metres.
     order = np.unique(keys, return_index=True)[1]
     # A column at a time, to spare memory.
     columns = {name: pd.concat([part[name] for part in parts]).array.take(order) for name in tracking}
+    del parts, keys
+    release_memory()
     return pd.DataFrame(columns, copy=False)
