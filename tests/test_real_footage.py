@@ -79,7 +79,6 @@ def test_hidden_players_are_imputed_far_better_than_by_team_drift(six_minutes, t
     imputed = cvkit.analyse(six_minutes[is_shown], tmp_path).tracking
     both = six_minutes[~is_shown].merge(imputed, "left", ["frame", "track_id"], suffixes=("", "_found"))
     errors_m = np.hypot(both.x - both.x_found, both.y - both.y_found)
-    print(errors_m.mean(), (errors_m <= both.sigma_m).mean(), errors_m.isna().mean())
     assert errors_m.mean(skipna=False) <= 0.85 * 4.46
     assert 0.6 <= (errors_m <= both.sigma_m).mean() <= 0.76
 
@@ -87,5 +86,4 @@ def test_hidden_players_are_imputed_far_better_than_by_team_drift(six_minutes, t
 def test_passes_are_found_as_documented(six_minutes, data, tmp_path):
     opta = pd.read_csv(data / "tracking" / "six-minutes-events.csv").query("event == 'pass'")
     truth = pd.DataFrame({"type": "pass", "team": (opta.team == "away").astype(int), "time_s": opta.time_s - 2.6})
-    print(f1(truth, cvkit.analyse(six_minutes, tmp_path).events.query("type == 'pass'")))
     assert f1(truth, cvkit.analyse(six_minutes, tmp_path).events.query("type == 'pass'")) >= 0.8

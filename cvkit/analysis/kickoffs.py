@@ -8,7 +8,7 @@ from cvkit.analysis.overview import NOBODY, Overview
 from cvkit.arrays import Array, bridged, norms, stretches
 from cvkit.pitch import GOAL_M
 
-NEAR_GOAL_M = 32  # from the goal line to the middle of the players
+_NEAR_GOAL_M = 32  # from the goal line to the middle of the players
 _FEWEST_PLAYERS, _IN_OWN_HALF = 7, 0.87
 _STANDING = 1.4  # m/s, on average
 _CUT_AWAY_S = 3.0
@@ -39,12 +39,13 @@ def find_kick_offs(seen: Overview) -> list[KickOff]:
                 continue
             kick_offs.pop()
         kick_offs.append(each)
-    # Teams also line up for a minute's silence. After a goal, though, the footage may stop at any time.
+    # Teams also line up for a minute's silence. After a goal, though, the whistle may go at once.
     return [
         each
         for each in kick_offs
         if played_s[seen.at(seen.time_s[each.at] + _PLAY_FOLLOWS_S)] > played_s[each.at]
         or seen.time_s[-1] - seen.time_s[each.at] < 15
+        or follows_attack(seen, each.at)
     ]
 
 
@@ -96,7 +97,7 @@ def _just_taken(seen: Overview, attack_x: int) -> list[KickOff]:
             continue
         back, gone_m = slice(away.stop, away.stop + seen.frames_in(0.5)), float(norms(balls[known[0]]))
         away_s, earlier = (away.stop - away.start) * seen.step_s, seen.at(seen.time_s[away.start] - 15)
-        is_at_goal = abs(last_attack_x(seen, away.start) or 99) > seen.pitch.corner[0] - NEAR_GOAL_M
+        is_at_goal = follows_attack(seen, away.start)
         if in_net[earlier : away.start].any() and away_s > 10:
             is_kick_off = is_nearly_apart[back].mean() > 0.5
         elif seen.is_play[earlier : away.start].any():
@@ -112,7 +113,11 @@ def _just_taken(seen: Overview, attack_x: int) -> list[KickOff]:
     return found
 
 
-def last_attack_x(seen: Overview, before: int) -> float | None:
+def follows_attack(seen: Overview, at: int) -> bool:
+    return abs(_last_attack_x(seen, at) or 0) > seen.pitch.corner[0] - _NEAR_GOAL_M
+
+
+def _last_attack_x(seen: Overview, before: int) -> float | None:
     """Return where along the pitch the last seconds of play were, if there was any in the four minutes before."""
     first = seen.at(seen.time_s[before] - 240)
     played = first + np.flatnonzero(seen.is_play[first:before])

@@ -6,9 +6,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from cvkit.analysis.kickoffs import NEAR_GOAL_M, KickOff, last_attack_x
+from cvkit.analysis.kickoffs import KickOff, follows_attack
 from cvkit.analysis.overview import Overview
-from cvkit.arrays import Array, stretches
+from cvkit.arrays import Array, bridged, norms, stretches
 from cvkit.errors import CvkitError
 from cvkit.options import GivenPeriod
 
@@ -18,10 +18,10 @@ _CHANGE_OF_ENDS = 30.0  # the seconds of plain evidence that it takes to believe
 _LEAST_LEANING = 0.2  # and to say which way the teams play at all
 _KICK_OFF_SAYS = 45.0  # as much as this many
 _SHORTEST_BREAK_S = 120  # before extra time, when the teams may keep their ends
-_IDLE, _OFF_THE_MATCH = (
-    0.2,
-    1.5,
-)  # how much a second without play, and one of adverts or studio, counts against one with
+# Against a second of play: one of a pause, one of a long absence, and one of adverts or graphics in such an absence.
+_IDLE, _AWAY, _OFF_THE_MATCH = 0.03, 0.2, 1.5
+_LONG_ABSENCE_S = 45
+_KICKED = 2.5  # m/s
 _LIVELY = 1.45  # m/s: after the whistle, everyone walks
 
 
@@ -83,7 +83,7 @@ def find_periods(seen: Overview, kick_offs: Sequence[KickOff], halves: Sequence[
     for index, period in enumerate(periods):
         is_followed = index + 1 < len(periods) and (periods[index + 1].kick_off_s is not None or len(halves) > 1)
         if is_followed or period.kick_off_s is not None:
-            _blow_whistle(seen, period, periods[index - 1] if index else None, is_followed)
+            _blow_whistle(seen, period, periods[index - 1] if index else None, is_followed, kick_offs)
     return periods
 
 
@@ -129,8 +129,7 @@ def _split(
     for each in (each for each in kick_offs if span.start <= each.at < span.stop):
         (start, opening), to_come = starts[-1], seen.is_play[each.at : span.stop].sum()
         played = seen.is_play[start : each.at].sum()
-        is_near_goal = abs(last_attack_x(seen, each.at) or 0) > seen.pitch.corner[0] - NEAR_GOAL_M
-        follows_goal = played * seen.step_s > 3 and is_near_goal
+        follows_goal = played * seen.step_s > 3 and follows_attack(seen, each.at)
         follows_break = not seen.is_play[seen.at(seen.time_s[each.at] - _SHORTEST_BREAK_S) : each.at].any()
         if not opening and not follows_goal and played * seen.step_s < 300:
             starts[-1] = (start, each)
@@ -139,15 +138,26 @@ def _split(
     return [(slice(a, b), opening) for (a, opening), (b, _) in pairwise([*starts, (span.stop, None)])]
 
 
-def _blow_whistle(seen: Overview, period: Period, before: Period | None, is_followed: bool) -> None:
+def _blow_whistle(
+    seen: Overview, period: Period, before: Period | None, is_followed: bool, kick_offs: Sequence[KickOff]
+) -> None:
     """End a period where play, on balance, gives out."""
     time_s, span = seen.time_s[period.span], period.span
-    worth = np.select([seen.is_play[span], seen.view[span] == "other"], [1, -_OFF_THE_MATCH], -_IDLE)
-    is_blind = np.zeros(len(time_s), bool)
-    for away in stretches(seen.count[span] == 0):
-        is_blind[away] = (away.stop - away.start) * seen.step_s > 45
-    worth[~is_blind] = np.maximum(worth[~is_blind], -_IDLE)
+    # The whistle often comes just after a restart, when only the ball has got going.
+    ball_speed = seen.smoothed(norms(np.gradient(seen.ball, axis=0)) / seen.step_s, 0.5) if len(seen) > 1 else 0
+    is_play = seen.is_play | ((ball_speed > _KICKED) & (seen.pitch.outside_m(seen.ball) < 0) & (seen.count >= 8))
+    is_long_absence = ~bridged(seen.count > 0, seen.time_s, _LONG_ABSENCE_S)
+    cases = [is_play, is_long_absence & (seen.view == "other"), is_long_absence]
+    worth = np.select([case[span] for case in cases], [1, -_OFF_THE_MATCH, -_AWAY], -_IDLE)
     last = period.first + int(np.cumsum(worth).argmax())
+    for each in kick_offs:  # a late goal is followed by a kick-off, and next to no play
+        if (
+            last < each.at <= period.last
+            and seen.time_s[each.at] - seen.time_s[last] < _SHORTEST_BREAK_S
+            and each.attack_x == period.attack_x
+        ):
+            shown = np.flatnonzero(seen.count[each.at : each.at + seen.frames_in(5)])
+            last = min(period.last, each.at + int(shown[0] if len(shown) else 0) + seen.frames_in(1))
     lively = stretches(seen.pace[last : period.last + 1] > _LIVELY)
     last += lively[0].stop - 1 if lively and not lively[0].start else 0
     usual_s = 60 * (45 if (period.number or 1) < 3 else 15)

@@ -13,7 +13,8 @@ from cvkit.train.masking import HALF_VIEW_M, FullMatch, hidden_moments, in_view
 _VIEWS = 8  # of each period
 _MOMENTS_PER_S = 1.0  # of each hidden player
 _BLOCK = 128
-_WITHIN_SIGMA = 0.73  # which comes to two in three on matches from another source
+# Most training paths are smoother than real ones. On real tracking, this share comes to two in three.
+_WITHIN_SIGMA = 0.79
 
 
 class Hidden:
