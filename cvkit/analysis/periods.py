@@ -144,7 +144,7 @@ def _blow_whistle(
     """End a period where play, on balance, gives out."""
     time_s, span = seen.time_s[period.span], period.span
     # The whistle often comes just after a restart, when only the ball has got going.
-    ball_speed = seen.smoothed(norms(np.gradient(seen.ball, axis=0)) / seen.step_s, 0.5) if len(seen) > 1 else 0
+    ball_speed = seen.smoothed(norms(np.diff(seen.ball, axis=0, prepend=np.nan)) / seen.step_s, 0.5)
     is_play = seen.is_play | ((ball_speed > _KICKED) & (seen.pitch.outside_m(seen.ball) < 0) & (seen.count >= 8))
     is_long_absence = ~bridged(seen.count > 0, seen.time_s, _LONG_ABSENCE_S)
     cases = [is_play, is_long_absence & (seen.view == "other"), is_long_absence]

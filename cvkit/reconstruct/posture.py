@@ -7,7 +7,7 @@ from cvkit.arrays import Array
 from cvkit.body import ANKLES, EARS, HIPS, KNEES, MIRRORED, SHOULDERS
 from cvkit.camera import POSITION, ground, stature
 
-_DOWN_BELOW = 0.33  # his shoulders' height over his ankles, in standing heights
+_DOWN_BELOW = 0.42  # shoulders over ankles, in standing heights: upright is 0.75, and lying end on up to 0.4
 _LYING_M = 0.15  # the height of his hips then
 _SWAP_GAIN = 0.6
 

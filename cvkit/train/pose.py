@@ -16,7 +16,7 @@ from cvkit.train.stills import Still
 from cvkit.vision.pose import as_input, framing
 
 _MIDDLE = (np.array(CROP) - 1) / 2
-_PIXELS = np.dstack(np.indices(CROP[::-1], np.float32)[::-1])
+_PIXELS = np.indices(CROP, np.float32).T.copy()
 _BEND_PX = 4.5
 _TARGET_SIGMA = 0.9  # cells
 

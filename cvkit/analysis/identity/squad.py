@@ -56,7 +56,7 @@ def _squad(tracks: Fragments, chances: Array, places: int) -> Array:
         # Over a long time, whoever is really there is read more than once.
         is_rare = read[:, number].sum() == 1 and len(squad) >= 5 and np.median(read.sum(0)[np.array(squad)]) >= 4
         if not (is_full or is_rare):
-            squad.append(number)
+            squad.append(int(number))
             spans = np.r_[spans, [span]]
     return np.array(squad, int)
 
