@@ -17,6 +17,7 @@ CLOCK_FROM_S = {1: 0, 2: 45 * 60, 3: 90 * 60, 4: 105 * 60}
 _CHANGE_OF_ENDS = 30.0  # the seconds of plain evidence that it takes to believe in one
 _LEAST_LEANING = 0.2  # and to say which way the teams play at all
 _KICK_OFF_SAYS = 45.0  # as much as this many
+_HALF_OF_PLAY_S = 600  # with this much either side of a change of ends, it is a match even with no kick-off
 _SHORTEST_BREAK_S = 120  # before extra time, when the teams may keep their ends
 # Against a second of play: one of a pause, one of a long absence, and one of adverts or graphics in such an absence.
 _IDLE, _AWAY, _OFF_THE_MATCH = 0.03, 0.2, 1.5
@@ -73,7 +74,8 @@ def find_periods(seen: Overview, kick_offs: Sequence[KickOff], halves: Sequence[
         for span in _same_ends(seen, leaning, first, stop):
             first_half = periods[0].span if periods else spans[0][0] if spans else None
             spans += _split(seen, span, own, seen.is_play[first_half].sum() if first_half else np.inf)
-        is_match = len(halves) > 1 or any(opening for _, opening in spans)
+        is_long = sum(seen.is_play[span].sum() * seen.step_s > _HALF_OF_PLAY_S for span, _ in spans) >= 2
+        is_match = len(halves) > 1 or is_long or any(opening for _, opening in spans)
         for span, opening in spans:
             number = max(half, (periods[-1].number or 0) + 1 if periods else 1) if is_match else None
             period = Period(number, span.start, span.stop - 1, _way(leaning[span]))
@@ -81,7 +83,7 @@ def find_periods(seen: Overview, kick_offs: Sequence[KickOff], halves: Sequence[
                 period.first, period.kick_off_s = opening.at, float(seen.time_s[opening.at])
             periods.append(period)
     for index, period in enumerate(periods):
-        is_followed = index + 1 < len(periods) and (periods[index + 1].kick_off_s is not None or len(halves) > 1)
+        is_followed = index + 1 < len(periods) and period.number is not None
         if is_followed or period.kick_off_s is not None:
             _blow_whistle(seen, period, periods[index - 1] if index else None, is_followed, kick_offs)
     return periods

@@ -57,6 +57,6 @@ def player_table(
         identified=table.seen_s * seen.step_s / np.where(his_s > 0, his_s, np.nan),
         distance_m=table.distance_m * seen.step_s,
         sprints=sprints.reindex(table.index, fill_value=0),
-        number=tracking.groupby("track_id").number.first(),
+        number=tracking.groupby("track_id").number.first().reindex(table.index),
     )
     return conformed(table.reset_index().merge(looks[["track_id", "name", "source_id"]], "left"), "players")

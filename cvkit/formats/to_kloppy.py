@@ -75,7 +75,7 @@ def to_kloppy(match: "Match") -> domain.TrackingDataset:
 
 def _players(match: "Match", rows: pd.DataFrame, teams: list[domain.Team]) -> dict[float, domain.Player]:
     cast = rows[rows.role != "ball"].groupby("track_id")[["team", "role", "number"]].first()
-    cast = cast.assign(name=match.players.set_index("track_id")["name"]).astype(object)
+    cast = cast.assign(name=match.players.set_index("track_id")["name"].reindex(cast.index)).astype(object)
     players = {}
     for track_id, team, role, number, name in cast.where(cast.notna(), None).itertuples():
         position = domain.PositionType.Goalkeeper if role == "goalkeeper" else domain.PositionType.Unknown

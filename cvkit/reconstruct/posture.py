@@ -7,7 +7,8 @@ from cvkit.arrays import Array
 from cvkit.body import ANKLES, EARS, HIPS, KNEES, MIRRORED, SHOULDERS
 from cvkit.camera import POSITION, ground, stature
 
-_DOWN_BELOW = 0.42  # shoulders over ankles, in standing heights: upright is 0.75, and lying end on up to 0.4
+_DOWN_BELOW = 0.38  # his shoulders' height over his ankles, in standing heights
+_SPRAWLED = 0.8  # his box's width over its height: a pose that is merely wrong has an upright box
 _LYING_M = 0.15  # the height of his hips then
 _SWAP_GAIN = 0.6
 
@@ -23,22 +24,22 @@ def unswapped(keypoints: Array) -> Array:
     return np.where(flipped[:, None, None], keypoints[:, MIRRORED], keypoints)
 
 
-def is_down(keypoints: Array, cameras: Array, metres: Array) -> Array:
-    """Keypoints are on screen, for a run of frames. Return 1 where he is down, 0 where not, and NaN with no camera."""
-    rise = (keypoints[:, ANKLES, 1].max(1) - keypoints[:, SHOULDERS, 1].mean(1)) / stature(cameras, metres[:, None])[
-        :, 0
-    ]
-    return np.where(np.isnan(rise), np.nan, median_filter(np.abs(rise) < _DOWN_BELOW, 7, mode="nearest"))
+def is_down(keypoints: Array, boxes: Array, cameras: Array, metres: Array) -> Array:
+    """Take a run of frames, on screen. Return 1 where he is down, 0 where not, and NaN with no camera."""
+    standing, (width, height) = stature(cameras, metres[:, None])[:, 0], (boxes[:, 2:] - boxes[:, :2]).T
+    rise = (keypoints[:, ANKLES, 1].max(1) - keypoints[:, SHOULDERS, 1].mean(1)) / standing
+    is_low = (np.abs(rise) < _DOWN_BELOW) & (width > _SPRAWLED * height)
+    return np.where(np.isnan(rise), np.nan, median_filter(is_low, 7, mode="nearest"))
 
 
-def footing(keypoints: Array, cameras: Array, metres: Array) -> Array:
+def footing(keypoints: Array, boxes: Array, cameras: Array, metres: Array) -> Array:
     """Return better places than the boxes' `metres`: a swinging arm or leg moves the box, and not the hips."""
     hips = keypoints[:, HIPS, :2].mean(1)
     lying = ground(cameras, hips[:, None], _LYING_M)[:, 0]
     away = metres - cameras[:, POSITION][:, :2]
     across = away[:, ::-1] * (1, -1) / np.linalg.norm(away, axis=1, keepdims=True)
     standing = metres + across * np.sum((lying - metres) * across, 1, keepdims=True).clip(-0.4, 0.4)
-    better = np.where(is_down(keypoints, cameras, metres)[:, None] == 1, lying, standing)
+    better = np.where(is_down(keypoints, boxes, cameras, metres)[:, None] == 1, lying, standing)
     return np.where(np.isnan(better), metres, better)
 
 

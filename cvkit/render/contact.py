@@ -64,13 +64,8 @@ def _card(match: Match, rows: pd.DataFrame, strips: list[tuple[float, bytes]]) -
     (badge := label(f"#{track}", colour, 24)).stamp(card, _PAD, _PAD - 2)
     player = match.players[match.players.track_id == track]
     side = None if pd.isna(team) else match.info["teams"][team]["name"] or f"team {team}"
-    who = [
-        side,
-        role if role != "player" else None,
-        None if pd.isna(number) else f"no. {number}",
-        *player["name"].dropna(),
-    ]
-    write(card, ", ".join(filter(None, who))[:44], (badge.width + 2 * _PAD, 26), 16, WHITE)
+    who = [None if pd.isna(number) else f"no. {number}", *player["name"].dropna(), role != "player" and role, side]
+    write(card, ", ".join(filter(None, who))[:42], (badge.width + 2 * _PAD, 26), 16, WHITE)
 
     taken = [(time_s, picture) for time_s, strip in strips for picture in _frames(strip)]
     # The first of each strip shows his number best.

@@ -61,3 +61,11 @@ def test_a_name_is_applied_only_to_a_kit_that_it_fits(shirts, asked, names):
     applied, notes = name_teams(wanted, kits, np.array([60, 135, 95]))
     assert applied == names
     assert len(notes) == len(wanted) - sum(name is not None for name in names)
+
+
+def test_a_warm_up_says_nothing_of_the_kits(runner):
+    frames, rest = np.array(SAMPLES), [None] * 4
+    shots = [side(runner, -9, PINK) + side(runner, 9, YELLOW)] * 3 + [side(runner, 0, NAVY) + side(runner, 5, WHITE)]
+    passages = [Passage(frames, frames * 0.08, None, None, tracks, *rest) for tracks in shots]
+    kits = find_teams(passages, Pitch(), in_match=np.array([False, False, False, True])).kits
+    np.testing.assert_allclose(kits[:, 0], [NAVY, WHITE], atol=5)

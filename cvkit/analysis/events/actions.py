@@ -7,7 +7,7 @@ import numpy as np
 
 from cvkit.analysis.events.holds import Hold
 from cvkit.analysis.events.kicks import Kick
-from cvkit.analysis.events.stoppages import Restart, Stoppage
+from cvkit.analysis.events.signs import Restart, Stoppage
 from cvkit.analysis.overview import NOBODY, Overview
 from cvkit.arrays import Array, norms
 

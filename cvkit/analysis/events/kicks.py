@@ -3,7 +3,7 @@
 import numpy as np
 
 from cvkit.analysis.events.holds import Hold
-from cvkit.analysis.events.stoppages import Stoppage
+from cvkit.analysis.events.signs import Stoppage
 from cvkit.analysis.overview import Overview
 from cvkit.arrays import Array, norms
 from cvkit.pitch import GOAL_M

@@ -7,7 +7,8 @@ import numpy as np
 
 from cvkit.analysis.events.actions import INFERRED, SHOWN, Event, actions, event
 from cvkit.analysis.events.holds import Hold, Touches
-from cvkit.analysis.events.stoppages import Referee, Stoppage
+from cvkit.analysis.events.signs import Signs, Stoppage
+from cvkit.analysis.events.stoppages import find_stoppages
 from cvkit.analysis.kickoffs import KickOff
 from cvkit.analysis.overview import NOBODY, Overview
 from cvkit.arrays import Array
@@ -22,7 +23,7 @@ class Story:
 
 def narrate(seen: Overview, attack_x: int, kick_offs: Sequence[KickOff], is_over: bool) -> Story:
     touches = Touches(seen)
-    stoppages = list(Referee(touches, attack_x, kick_offs, is_over).stoppages())
+    stoppages = list(find_stoppages(Signs(touches, attack_x, kick_offs, is_over)))
     in_play = np.ones(len(seen), bool)
     for each in stoppages:
         in_play[each.at + 1 : each.restart.at if each.restart else None] = False
