@@ -1,4 +1,4 @@
-"""cvkit turns broadcast football video into positions in metres."""
+"""cvkit turns broadcast football video into tracking and events."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from cvkit.match import Match
 
 app = typer.Typer(
-    help="Turn broadcast football video into positions in metres.",
+    help="Turn broadcast football video into tracking and events.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
