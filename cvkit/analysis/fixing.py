@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable
 
+import numpy as np
 import pandas as pd
 
 from cvkit.analysis.events.supplied import SAME_MOMENT_S, with_added
+from cvkit.arrays import Array
 from cvkit.formats.fixups import FixUps
 from cvkit.schemas import CAST, conformed
 
@@ -16,17 +18,24 @@ class Tracks:
     even if a later analysis joins the tracks differently.
     """
 
-    def __init__(self, tracking: pd.DataFrame, observed_ids: pd.Series, first_new_id: int, fixups: FixUps) -> None:
+    def __init__(self, tracking: pd.DataFrame, observed_ids: pd.Series, every_id: Array, fixups: FixUps) -> None:
+        """`observed_ids` are those of its rows. `every_id` also has the tracks that lie outside the periods."""
         self.tracking, self._observed, self._fixups = tracking, observed_ids, fixups
+        self.left_out = set(np.setdiff1d(every_id, observed_ids.unique()).tolist())
         self.names: dict[int, str] = {}
         self._new: dict[int, int] = {}  # a row of each track that a split has made
         if fixups.names_tracks:
             self.tracking = tracking.assign(**{column: tracking[column].copy() for column in ("track_id", *CAST)})
-        for count, split in enumerate(fixups.split):
-            self._split(split.track, split.at, split.new or first_new_id + count)
+        for count, split in enumerate(fixups.split, 1):
+            new = split.new or int(every_id.max(initial=0)) + count
+            if split.track in self.left_out:
+                self.left_out.add(new)
+            else:
+                self._split(split.track, split.at, new)
         for merge in fixups.merge:
-            self._merge(merge.tracks)
-        for rename in fixups.rename:
+            if kept := [track for track in merge.tracks if track not in self.left_out]:
+                self._merge(kept)
+        for rename in (each for each in fixups.rename if each.track not in self.left_out):
             rows = self._rows(rename.track)
             for column, value in rename.model_dump(include=set(CAST), exclude_none=True).items():
                 self.tracking.loc[rows, column] = value
@@ -82,9 +91,6 @@ def with_fixed_events(
     for each in fixups.delete:
         apart_s = (events.time_s[events.type == each.type] - each.at).abs()
         if apart_s.min() <= 2 * SAME_MOMENT_S:
-            if each.type == "goal":
-                scored = (events.outcome == "goal") & (events.time_s[apart_s.idxmin()] - events.time_s).between(0, 10)
-                events = events.assign(outcome=events.outcome.mask(scored))
             events = events.drop(apart_s.idxmin())
         else:
             notes.append(f"{fixups.file}: there is no {each.type} within 2 s of {each.at:g} s to delete.")
@@ -95,7 +101,7 @@ def with_fixed_events(
         each.model_dump()
         | {"time_s": each.at, "frame": 0, "confidence": 1, "source": "fixup"}
         | {
-            column: None if who is None else tracks.id_of(who)
+            column: None if who is None or who in tracks.left_out else tracks.id_of(who)
             for column, who in (("track_id", each.track), ("receiver_id", each.receiver))
         }
         for each in fixups.add

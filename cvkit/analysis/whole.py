@@ -34,7 +34,7 @@ def analyse_match(
     # Somebody else's tracking keeps all of its rows, and its own ids.
     shown = timing.during_match(observed.tracking) if is_footage else observed.tracking
     joined = with_identities(shown, observed.looks, timing, roster.numbers) if is_footage else shown
-    tracks = Tracks(joined, shown.track_id, int(observed.tracking.track_id.to_numpy().max(initial=0)) + 1, fixups)
+    tracks = Tracks(joined, shown.track_id, observed.tracking.track_id.unique(), fixups)
     tracking, poses = tracks.tracking, _rekeyed(observed.poses, shown, tracks.tracking.track_id)
     seen, known = Overview(timing.frames, tracking, timing.pitch), known_players(tracking, tracks.names, is_footage)
 

@@ -76,6 +76,7 @@ def test_the_users_events_replace_ours_and_survive_the_next_analysis(analysed, t
     cvkit.analyse(analysed.folder, tmp_path, events=theirs)
     match = cvkit.analyse(tmp_path)
     assert goals(match) == [0, 1]
+    assert "goal" not in set(match.events.outcome)
     assert match.events.query("type == 'shot' and time_s < 500").source.tolist() == ["supplied"]
     assert first_pass_s not in match.events.query("type == 'pass'").time_s.tolist()
     assert len(match.events.query("type == 'pass'")) == len(analysed.events.query("type == 'pass'")) - 1

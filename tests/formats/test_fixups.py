@@ -95,3 +95,10 @@ def test_a_bad_fix_up_is_named_and_changes_nothing(match, folder, text, cause):
     with pytest.raises(cvkit.CvkitError, match=f"fixups.toml.*{cause}"):
         fixed(folder, text)
     assert cvkit.load(folder).info == match.info
+
+
+def test_a_fix_up_of_a_track_outside_the_periods_waits_until_it_is_inside(match, folder):
+    late = match.players.sort_values("first_s").track_id.iloc[-1]
+    fixed(folder, f"rename = [{{ track = {late}, name = 'Ada' }}]")
+    assert cvkit.analyse(folder, periods="0-2").players["name"].isna().all()
+    assert "Ada" in set(cvkit.analyse(folder, periods="auto").players["name"])

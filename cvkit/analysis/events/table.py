@@ -34,4 +34,9 @@ def in_order(events: pd.DataFrame, frames: pd.DataFrame) -> pd.DataFrame:
     """Sort the events, and give each the number and the clock of its nearest frame."""
     clock = ["frame", "period", "clock_s"]
     events = events.drop(columns=clock).sort_values("time_s", kind="stable")
+    # A goal that the user has taken away leaves its shot with no known outcome.
+    until_goal_s = events.time_s.where(events.type == "goal").bfill() - events.time_s
+    events["outcome"] = events.outcome.mask(
+        (events.outcome == "goal") & (events.source == "detected") & ~(until_goal_s < 10)
+    )
     return pd.merge_asof(events, frames[["time_s", *clock]], "time_s", direction="nearest")
