@@ -95,9 +95,7 @@ def track_ids(given: pd.Series, is_ball: pd.Series, names: pd.Series) -> tuple[p
     given = given.mask(is_ball & given.isna(), "ball")
     each = pd.DataFrame({"source_id": given, "name": names}).groupby("source_id", sort=False).first().reset_index()
     own = pd.to_numeric(each.source_id.where(each.source_id.str.fullmatch(r"0|-?[1-9]\d{0,8}"))).astype(float)
-    each["track_id"] = own.fillna(
-        max(own.max(), 0, key=np.nan_to_num) + own.isna().cumsum() if own.notna().any() else own.isna().cumsum()
-    )
+    each["track_id"] = own.fillna(own.fillna(0).clip(lower=0).max() + own.isna().cumsum())
     return given.map(each.set_index("source_id").track_id), conformed(each, "looks")
 
 

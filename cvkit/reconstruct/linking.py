@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cvkit.arrays import Array
+from cvkit.arrays import Array, group_means
 from cvkit.pitch import PERSON_M
 from cvkit.vision.kits import in_even_light, signatures
 from cvkit.vision.tracking import Track
@@ -27,8 +27,7 @@ def drift_of_play(tracks: Sequence[Track], sample_count: int) -> Array:
     at = np.concatenate([track.sample[1:] for track in tracks])
     steps = np.concatenate([np.diff(track.metres, axis=0) for track in tracks])
     known = np.isfinite(steps[:, 0])
-    sums = [np.bincount(at[known], column, sample_count) for column in (*steps[known].T, None)]
-    return np.cumsum(np.c_[sums[0], sums[1]] / np.maximum(sums[2], 1)[:, None], axis=0)
+    return np.cumsum(np.nan_to_num(group_means(at[known], steps[known], sample_count)), axis=0)
 
 
 def _end(track: Track, rows: slice, row: int) -> Array:

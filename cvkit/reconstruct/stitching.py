@@ -12,7 +12,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
-from cvkit.arrays import Array
+from cvkit.arrays import Array, pairs_within
 from cvkit.reconstruct.linking import drift_of_play, join_costs
 from cvkit.reconstruct.smoothing import interpolate
 from cvkit.vision.detection import CONFIDENT, overlaps
@@ -109,8 +109,7 @@ def _join(pieces: list[_Piece], grass: Array, drift: Array, longest_gap_s: float
     pieces = sorted(pieces, key=lambda piece: piece.track.sample[0])
     tracks, count = [piece.track for piece in pieces], len(pieces)
     first_s, last_s = np.array([track.time_s[[0, -1]] for track in tracks]).T
-    low, high = (np.searchsorted(first_s, last_s + reach, "right") for reach in (0, longest_gap_s))
-    a, b = np.repeat(np.arange(count), high - low), np.concatenate(list(map(np.arange, low, high)))
+    a, b = pairs_within(last_s, first_s, longest_gap_s)
     was_one = np.array([pieces[i].sequel is pieces[j] for i, j in zip(a, b, strict=True)], bool)
     cost = join_costs(tracks, a, b, grass, drift) + _BYTE_TRACK_BONUS * ~was_one + 0.01
     near = cost < _UNJOINED

@@ -28,7 +28,7 @@ class PoseEstimator:
 
     def __init__(self, weights: Path | None = None, file: Path | None = None) -> None:
         self.model = Model("pose", weights, file, _BATCH)
-        (*takes,), gives = self.model.shapes
+        takes, gives = self.model.shapes
         if not (len(takes) == 1 and takes[0][1:2] == (3,) and len(takes[0]) == 4 and len(gives) == 2):
             raise CvkitError(
                 f"{self.model.path} is not an RTMPose export: it needs a picture in, and simcc_x and y out."
@@ -44,7 +44,7 @@ class PoseEstimator:
     def each(self, images: Sequence[Array], boxes: Array, mirrored: Array | None = None) -> Array:
         """Take a picture for each box, and look at each both as it is and in a mirror.
 
-        Given which are `mirrored`, look only once. In a video, taking turns and then smoothing does nearly as well.
+        Given which are `mirrored`, look only once. A video takes turns, and smoothing then blends the two.
         """
         middles, scales = framing(boxes, self._size)
         poses = np.zeros((len(boxes), len(KEYPOINTS), 3))
