@@ -1,4 +1,4 @@
-"""cvkit turns broadcast football video into tracking and events."""
+"""cvkit turns broadcast football video into tracking, events and insight."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -19,6 +19,6 @@ def __getattr__(name: str) -> Any:
     """Import on first use, so that `cvkit --help` does not wait for pandas and OpenCV."""
     if name in _HOMES:
         return getattr(import_module(f"cvkit.{_HOMES[name]}"), name)
-    if name == "vision":
-        return import_module("cvkit.vision")
+    if name in ("insight", "vision"):
+        return import_module(f"cvkit.{name}")
     raise AttributeError(f"module 'cvkit' has no attribute {name!r}")

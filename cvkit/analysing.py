@@ -19,6 +19,8 @@ from cvkit.formats.bare import Tracked, read_bare
 from cvkit.formats.events import read_events
 from cvkit.formats.fixups import FIXUPS, TEMPLATE, FixUps, read_fixups
 from cvkit.formats.roster import read_roster
+from cvkit.insight.models import InsightModels
+from cvkit.insight.whole import with_insights
 from cvkit.match import Match, Observed, load, load_observed, read_record, replacing
 from cvkit.options import parse_periods, parse_pitch
 from cvkit.threads import timed
@@ -54,7 +56,7 @@ def analyse(
     if periods and periods != "auto":
         parse_periods(periods)
     entries = None if roster is None else read_roster(as_table(roster))
-    imputer = Imputer(Path(weights) if weights else None)
+    imputer, models = Imputer(Path(weights) if weights else None), InsightModels(weights)
     if earlier and read_record(earlier) is None:
         raise CvkitError(f"{earlier} is not a cvkit run folder.")
     with run_folder(paths, Path(output) if output else earlier) as folder:
@@ -73,7 +75,7 @@ def analyse(
             )
             info["notes"] = [*dict.fromkeys([*info["notes"], *notes])]
         with timed(info["timings_s"], "analyse"):
-            match = analyse_match(folder, info, frames, observed, fixups, imputer)
+            match = with_insights(analyse_match(folder, info, frames, observed, fixups, imputer), models)
         if is_in_place and any(folder.glob("annotated.*")):
             match.info["analysis_notes"].append(
                 "The annotated video was not drawn again: its labels may be out of date."

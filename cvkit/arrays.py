@@ -1,11 +1,29 @@
 """The array type of our signatures, and the few array idioms that several layers share."""
 
-from typing import Any
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+
+
+@dataclass
+class Rows:
+    """A dataclass whose fields all have a row for each item."""
+
+    def __len__(self) -> int:
+        return len(getattr(self, fields(self)[0].name))
+
+    def __getitem__(self, rows: Array | slice) -> Self:
+        return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+    @classmethod
+    def concatenate(cls, parts: Sequence[Self]) -> Self:
+        columns = ([getattr(part, field.name) for part in parts] for field in fields(cls))
+        return cls(*((each[0] if isinstance(each[0], Rows) else np).concatenate(each) for each in columns))
 
 
 def stretches(mask: Array) -> list[slice]:
@@ -52,3 +70,8 @@ def pairs_within(ends: Array, starts: Array, reach: float | Array) -> tuple[Arra
 def ranks(counts: Array) -> Array:
     """Count from 0 within each of several runs: (2, 3) -> (0, 1, 0, 1, 2)."""
     return np.arange(counts.sum()) - (np.cumsum(counts) - counts).repeat(counts)
+
+
+def as_cells(rows: Iterable[Array]) -> Array:
+    """Return a column for a table, each of whose cells is one of these arrays."""
+    return np.fromiter(rows, object)

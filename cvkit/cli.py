@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from cvkit.match import Match
 
 app = typer.Typer(
-    help="Turn broadcast football video into tracking and events.",
+    help="Turn broadcast football video into tracking, events and insight.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
@@ -34,11 +34,19 @@ class Network(StrEnum):
     pose = "pose"
     numbers = "numbers"
     imputer = "imputer"
+    xg = "xg"
+    threat = "threat"
+    endings = "endings"
+    policy = "policy"
+    decisions = "decisions"
+    obso = "obso"
+    paths = "paths"
 
 
 Weights = Annotated[Path | None, Option(help="A folder from `cvkit train`, used over the shipped models.")]
 Data = Annotated[
-    list[Path], Argument(help="Folders of stills with a labels.json; for the imputer, of tracking tables.")
+    list[Path],
+    Argument(help="Folders of stills with a labels.json; of tracking tables, for the imputer; or run folders."),
 ]
 Roster = Annotated[Path | None, Option(help="A table of team, number and name.")]
 Periods = Annotated[str | None, Option(help="Each kick-off and whistle: '0:45-47:10,62:00-110:30'.  [default: found]")]
@@ -84,7 +92,7 @@ def analyse(
     pitch: Annotated[str | None, Option(help="A table's pitch, in metres.  [default: 105x68]")] = None,
     weights: Weights = None,
 ) -> None:
-    """Find periods, identities, off-screen players and events, with no video work."""
+    """Find periods, identities, off-screen players, events and insights, with no video work."""
     with _one_line_errors():
         from cvkit import analysing
 
@@ -109,11 +117,31 @@ def tracks(
 
 
 @app.command()
+def table(
+    runs: Annotated[list[Path], Argument(help="One run folder, or many.")],
+    teams: Annotated[bool, Option("--teams", help="A row for each team, and not each player.")] = False,
+    output: Annotated[Path | None, Option("--output", "-o", help="A new .csv or .parquet file, for all of it.")] = None,
+) -> None:
+    """Sum up each player's errors, runs and created space, or each team's play."""
+    with _one_line_errors():
+        from cvkit.formats.writing import write_sheet
+        from cvkit.insight import across_runs
+        from cvkit.render.standings import player_standings, team_standings
+
+        season = across_runs(runs)
+        if output:
+            write_sheet(season.teams if teams else season.players, output)
+    typer.echo(team_standings(season.teams) if teams else player_standings(season.players))
+    if output:
+        typer.echo(f"Wrote {output}.")
+
+
+@app.command()
 def train(
     model: Network,
     data: Data,
     output: Annotated[Path, Option("--output", "-o", help="Where the model goes.")] = Path("checkpoints"),
-    minutes: Annotated[float, Option(min=0.001, help="How long to train.")] = 30,
+    minutes: Annotated[float, Option(min=0.001, help="How long to train, at most.")] = 30,
     start: Annotated[str, Option(help="The weights to start from: shipped, scratch, or a folder.")] = "shipped",
     hold_out: Annotated[list[str] | None, Option(help="A match to leave out, besides the public test matches.")] = None,
     seed: int = 0,

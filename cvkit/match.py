@@ -1,7 +1,7 @@
 """A match's tables, and the run folder that holds them."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, fields
 from os import PathLike
@@ -23,10 +23,11 @@ from cvkit.schemas import CAMERA_COLUMNS, arrow_schema, conformed
 if TYPE_CHECKING:
     from kloppy.domain import TrackingDataset
 
-RUN_FORMAT = 2
-TABLES = {name: f"{name}.parquet" for name in ("frames", "tracking", "poses", "events")} | {
-    "players": "insights/players.parquet"
-}
+RUN_FORMAT = 3
+INSIGHTS = ("players", "teams", "shots", "possessions", "decisions", "offball", "runs")
+TABLES = {name: f"{name}.parquet" for name in ("frames", "tracking", "poses", "events")}
+TABLES |= {name: f"insights/{name}.parquet" for name in INSIGHTS}
+_TABLES_OF = {1: ["frames", "tracking"], 2: ["frames", "tracking", "poses", "events", "players"], RUN_FORMAT: [*TABLES]}
 PICTURES = ("annotated.mp4", "annotated.png", "tracks.png")
 _ROWS_AT_ONCE = 100_000
 _RECORD = "run.json"
@@ -60,6 +61,12 @@ class Match:
     poses: pd.DataFrame = _empty("poses")  # noqa: RUF009
     events: pd.DataFrame = _empty("events")  # noqa: RUF009
     players: pd.DataFrame = _empty("players")  # noqa: RUF009
+    teams: pd.DataFrame = _empty("teams")  # noqa: RUF009
+    shots: pd.DataFrame = _empty("shots")  # noqa: RUF009
+    possessions: pd.DataFrame = _empty("possessions")  # noqa: RUF009
+    decisions: pd.DataFrame = _empty("decisions")  # noqa: RUF009
+    offball: pd.DataFrame = _empty("offball")  # noqa: RUF009
+    runs: pd.DataFrame = _empty("runs")  # noqa: RUF009
 
     def __repr__(self) -> str:
         return f"<Match {self.folder}: {len(self.frames)} frames, {self.info['coverage']['tracked']:.0%} tracked>"
@@ -100,6 +107,11 @@ class Match:
             partial.write_text(json.dumps(self.info, indent=2) + "\n", "utf-8")
 
 
+def real_name(team: str | None) -> str | None:
+    """Return a team's name, unless it would fit another team in another match."""
+    return None if (team or "").casefold() in ("", "home", "away", "home team", "away team", "0", "1", "2") else team
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a path to write to, which takes the place of `path` only once it is whole."""
@@ -119,17 +131,22 @@ def read_record(folder: Path) -> dict[str, Any] | None:
         return None
     if not isinstance(info, dict) or info.get("made_by") != "cvkit":
         return None
-    if info.get("format_version") not in (1, RUN_FORMAT):
+    if info.get("format_version") not in [*_TABLES_OF]:
         raise CvkitError(f"{folder} has run format {info.get('format_version')}: upgrade cvkit to use it.")
     return info
 
 
 def load(folder: str | PathLike[str]) -> Match:
     """Open a run folder."""
+    return load_tables(folder, TABLES)
+
+
+def load_tables(folder: str | PathLike[str], names: Collection[str]) -> Match:
+    """The other tables are empty, and so are those that its format lacks."""
     folder, info = _opened(Path(folder))
-    is_analysed = info["format_version"] > 1
-    tables = {
-        name: read_table(folder / TABLES[name], name) for name in (TABLES if is_analysed else ("frames", "tracking"))
+    tables = {name: conformed(None, name) for name in TABLES}
+    tables |= {
+        name: read_table(folder / TABLES[name], name) for name in _TABLES_OF[info["format_version"]] if name in names
     }
     return Match(folder, info, **tables)
 
@@ -148,7 +165,7 @@ def _opened(folder: Path) -> tuple[Path, dict[str, Any]]:
     if info["state"] == "writing":
         raise CvkitError(f"{folder} was left half written: run it again.")
     info["source"].setdefault("kind", "footage")
-    return folder, {"periods": [], "roster": [], "analysis_notes": [], **info}
+    return folder, {"periods": [], "roster": [], "analysis_notes": [], "trained_on": {}, **info}
 
 
 def read_table(path: Path, name: str) -> pd.DataFrame:

@@ -17,6 +17,8 @@ from cvkit.errors import CvkitError
 from cvkit.folders import Location, as_paths, run_folder
 from cvkit.formats.fixups import read_fixups
 from cvkit.formats.roster import read_roster
+from cvkit.insight.models import InsightModels
+from cvkit.insight.whole import with_insights
 from cvkit.match import OBSERVED, Match, Observed, read_record, read_table
 from cvkit.memory import release_memory
 from cvkit.observing import observe
@@ -80,6 +82,7 @@ def run(
     with run_folder(paths, Path(output) if output else None) as folder:
         with timed(timings, "vision"):
             models, imputer, fixups = Models(own_weights, own_pose), Imputer(own_weights), read_fixups(folder)
+            tactics = InsightModels(own_weights)
             settings = [version("cvkit"), models.versions, footage.start_s, footage.end_s, fps, *field.corner]
             info["fingerprint"] = fingerprint(footage.files, settings)
             info["models"] = models.versions | {"imputer": imputer.model.version}
@@ -97,7 +100,7 @@ def run(
         if is_same_work and (supplied := folder / OBSERVED["events"]).exists():
             observed.events = read_table(supplied, "events")
         with timed(timings, "analyse"):
-            match = analyse_match(folder, info, frames, observed, fixups, imputer)
+            match = with_insights(analyse_match(folder, info, frames, observed, fixups, imputer), tactics)
         match.save(observed)
         del observed
         release_memory()

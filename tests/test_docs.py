@@ -19,8 +19,9 @@ def test_the_python_examples_run(tmp_path, monkeypatch):
     assert 2 < names["top_speeds"].max() < 9
     assert names["pixels"][0] == pytest.approx([640, 400], abs=0.1)
     assert len(names["boxes"]) > 10
+    assert names["control"].shape == (50, 32, 50) and len(names["season"].teams) == 4
 
 
 def test_every_column_is_documented():
-    page = (ROOT / "docs" / "run-folder.md").read_text()
+    page = "".join((ROOT / "docs" / name).read_text() for name in ("run-folder.md", "insights.md"))
     assert [column for schema in SCHEMAS.values() for column in schema if f"`{column}`" not in page] == []

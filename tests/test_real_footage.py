@@ -83,6 +83,11 @@ def test_hidden_players_are_imputed_far_better_than_by_team_drift(six_minutes, t
     assert 0.6 <= (errors_m <= both.sigma_m).mean() <= 0.76
 
 
+def test_paths_are_predicted_twice_as_well_as_by_constant_velocity(six_minutes, tmp_path):
+    scores = evaluate("paths", [cvkit.analyse(six_minutes, tmp_path).folder], ["all"], None)
+    assert scores.model["over constant velocity's"] <= 0.5
+
+
 def test_passes_are_found_as_documented(six_minutes, data, tmp_path):
     opta = pd.read_csv(data / "tracking" / "six-minutes-events.csv").query("event == 'pass'")
     truth = pd.DataFrame({"type": "pass", "team": (opta.team == "away").astype(int), "time_s": opta.time_s - 2.6})

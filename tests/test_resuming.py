@@ -73,5 +73,20 @@ def test_a_folder_in_format_1_opens_whole_and_can_be_analysed(tmp_path):
     assert (old.info["teams"][0]["name"], len(old.events), len(old.to_kloppy())) == ("Northwind", 0, 25)
     cvkit.analyse(folder)
     new = cvkit.load(folder)
-    assert (new.info["format_version"], len(new.players)) == (2, written.query("team.notna()").track_id.nunique())
+    assert (new.info["format_version"], len(new.players)) == (3, written.query("team.notna()").track_id.nunique())
     pd.testing.assert_frame_equal(pd.read_parquet(folder / "observed" / "tracking.parquet"), written)
+
+
+def test_a_folder_in_format_2_opens_whole_and_gains_its_insights(tmp_path):
+    folder = shutil.copytree(Path(__file__).parent / "format-2", tmp_path / "run")
+    old = cvkit.load(folder)
+    for name in ("frames", "tracking", "poses", "events", "insights/players"):
+        written = pd.read_parquet(folder / f"{name}.parquet")
+        pd.testing.assert_frame_equal(getattr(old, Path(name).name)[written.columns], written)
+    assert old.teams.empty and old.players.xg.isna().all()
+    with pytest.raises(cvkit.CvkitError, match="no insights yet"):
+        cvkit.insight.across_runs([folder])
+    cvkit.analyse(folder)
+    new = cvkit.load(folder)
+    assert (new.info["format_version"], len(new.teams)) == (3, 2)
+    pd.testing.assert_frame_equal(new.tracking, old.tracking)

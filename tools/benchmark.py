@@ -4,14 +4,22 @@ import os
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import typer
 
+import cvkit
+from cvkit.insight import pitch_control
+from cvkit.insight.board import Board
+from cvkit.insight.control import COLUMNS, ROWS, player_control, takes_part
+from cvkit.insight.scenes import ATTACK
+from tools.plain_control import plain_control
 from tools.studio.game import simulate
 
 FFMPEG = ["ffmpeg", "-v", "error", "-y"]
@@ -72,6 +80,40 @@ def analyse(minutes: int = 90, repeats: int = 1) -> None:
             "cvkit.analyse(match.csv)": [sys.executable, "-c", python, csv, Path(scratch) / "other"],
         }
         report(jobs, repeats)
+
+
+@app.command()
+def control(frames: int = 500) -> None:
+    """Time pitch control on 22 simulated players, beside a plain loop and databallpy's, which must be installed."""
+    from databallpy.features.pitch_control import get_pitch_control_single_frame
+
+    with TemporaryDirectory() as scratch:
+        match = cvkit.analyse(simulate(frames / 5, np.random.default_rng(2)).tracking(), scratch)
+    at, board = np.arange(frames) * 5, Board(match)
+    scenes, few = board.scenes(at, board.team_on_ball(at)), range(0, frames, frames // 10)
+    who = match.tracking.team.map({0: "home_", 1: "away_"}) + match.tracking.track_id.astype("str")
+    rows = match.tracking.assign(who=who.mask(match.tracking.role == "ball", "ball")).dropna(subset="who")
+    wide = rows.pivot(index="frame", columns="who", values=["x", "y", "vx", "vy"]).astype(float)
+    wide.columns = [f"{name}_{axis}" for axis, name in wide.columns]
+    distances = pd.DataFrame(
+        {name: np.hypot(wide[f"{name}_x"] - wide.ball_x, wide[f"{name}_y"] - wide.ball_y) for name in rows.who.unique()}
+    )
+
+    def timed(job: Callable[[], Any]) -> tuple[Any, float]:
+        started = time.perf_counter()
+        return (maps := job()), 1000 * (time.perf_counter() - started) / len(maps)
+
+    def peer(frame: int) -> Any:
+        """It is handed the distances to the ball, as in its own loop over frames."""
+        return get_pitch_control_single_frame(wide.loc[frame], [105, 68], COLUMNS, ROWS, distances.loc[frame])
+
+    _, ours_ms = timed(lambda: pitch_control(match, at).control)
+    plain, plain_ms = timed(lambda: [plain_control(scenes, index) for index in few])
+    _, peer_ms = timed(lambda: [peer(frame) for frame in at.tolist()])
+    print(f"Ours takes {ours_ms:.3f} ms a frame.")
+    print(f"The loop takes {plain_ms / ours_ms:.0f} times that, and databallpy {peer_ms / ours_ms:.1f} times.")
+    misses = np.array([player_control(scenes, index, takes_part(scenes)[index]) for index in few]) - plain
+    print(f"Largest difference from the loop: {max(np.abs(misses).max(), np.abs(misses[:, ATTACK].sum(1)).max()):.4f}")
 
 
 def _write_tables(minutes: int, parquet: Path, csv: Path) -> None:

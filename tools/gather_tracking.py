@@ -15,6 +15,8 @@ from cvkit.pitch import Pitch
 from tools.render_stills import FIRST_SEED
 from tools.studio.game import simulate
 
+KLOPPY_FILES = Path(str(files("kloppy"))) / "tests" / "files"
+SKILLCORNER = [KLOPPY_FILES / f"skillcorner_{name}.json" for name in ("match_data", "structured_data")]
 HZ = 5
 LONGEST_GAP_S, MOMENTUM_S = 45, 4
 WANDER_M, WANDER_S = 0.8, 2.0
@@ -27,9 +29,7 @@ def simulated(seed: int, seconds: float) -> pd.DataFrame:
 
 def skillcorner() -> pd.DataFrame:
     """The broadcast match in kloppy's wheel, less the people whom it does not identify."""
-    folder = Path(str(files("kloppy"))) / "tests" / "files"
-    paths = [folder / f"skillcorner_{name}.json" for name in ("match_data", "structured_data")]
-    tracked = from_kloppy(load_provider("skillcorner", paths, Pitch()), Pitch())
+    tracked = from_kloppy(load_provider("skillcorner", SKILLCORNER, Pitch()), Pitch())
     rows = tracked.observed.tracking
     rows = rows[(rows.number.notna() | (rows.role == "ball")) & (rows.frame % 2 == 0)]
     return rows.assign(period=1 + (rows.time_s > tracked.periods[0].end_s))

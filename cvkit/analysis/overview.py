@@ -1,20 +1,20 @@
 """A tracking table as arrays: its players row by row, and a summary of each frame."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from scipy.ndimage import uniform_filter1d
 
-from cvkit.arrays import Array, group_means, norms
+from cvkit.arrays import Array, Rows, group_means, norms
 from cvkit.pitch import Pitch
 
 NOBODY = -1  # as a team or a row
 
 
 @dataclass
-class Players:
+class Players(Rows):
     """The rows of a tracking table that place a player or a keeper, in its order."""
 
     row: Array  # (n,): index in the table
@@ -24,12 +24,6 @@ class Players:
     is_keeper: Array
     xy: Array  # (n, 2)
     velocity: Array  # (n, 2); 0 where unknown
-
-    def __len__(self) -> int:
-        return len(self.row)
-
-    def __getitem__(self, rows: Array | slice) -> "Players":
-        return Players(*(getattr(self, field.name)[rows] for field in fields(self)))
 
     def during(self, first: int, last: int) -> "Players":
         return self[slice(*np.searchsorted(self.at, (first, last + 1)))]

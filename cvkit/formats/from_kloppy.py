@@ -128,6 +128,7 @@ def _described(player: Any, teams: Sequence[Any]) -> dict[str, Any]:
     if player is None:
         return {"source_id": None, "role": "ball"}
     names = [player.name] if player.name else [player.first_name, player.last_name]
+    names = [] if "_anon_" in str(player.player_id) else names  # kloppy makes one up for a track of SkillCorner's
     is_keeper = PositionType.Goalkeeper in (player.starting_position, *player.positions.items.values())
     return {
         "source_id": str(player.player_id),

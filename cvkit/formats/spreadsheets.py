@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from bs4 import UnicodeDammit
+from pyarrow import ArrowException, parquet
 
 from cvkit.errors import CvkitError
 
@@ -87,6 +88,14 @@ def read_sheet(source: Path | pd.DataFrame, needs: Sequence[str], aliases: Mappi
         raise CvkitError(f"{name} has two columns called {twice[0]}.")
     cells = cells.set_axis(columns, axis=1)
     return Sheet(name, cells.loc[:, ~cells.columns.duplicated()].dropna(how="all", subset=list(needs)))
+
+
+def has_columns(path: Path, columns: Sequence[str]) -> bool:
+    """Whether it is a Parquet file with all of them."""
+    try:
+        return set(parquet.read_schema(path).names) >= set(columns)
+    except ArrowException:
+        return False
 
 
 def _read(path: Path, lacks: Lacks) -> pd.DataFrame:

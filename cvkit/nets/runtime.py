@@ -1,11 +1,14 @@
 """The one place that loads and runs a model."""
 
 import hashlib
+import json
 import os
 import sys
-from functools import cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from cvkit.arrays import Array
 from cvkit.errors import CvkitError
@@ -30,6 +33,19 @@ def _core() -> Any:
     return openvino.Core()
 
 
+def _compiled(graph: Any, **settings: str) -> Any:
+    threads = max(1, min((os.cpu_count() or 1) - 1, 4))  # the other stages of a run need a core too
+    return _core().compile_model(
+        graph, "CPU", {"INFERENCE_NUM_THREADS": threads, "ENABLE_CPU_PINNING": False, **settings}
+    )
+
+
+@lru_cache(16)
+def _in_full_precision(file: bytes) -> Any:
+    """These are small, and compiling one takes longer than running it on a clip."""
+    return _compiled(_core().read_model(file), INFERENCE_PRECISION_HINT="f32")
+
+
 class Model:
     """A network on the CPU. A `weights` folder overrides the shipped models that it has a file for.
 
@@ -51,10 +67,10 @@ class Model:
             raise CvkitError(f"{self.path} is not {expected}.") from error
         if version != MODEL_FORMAT:
             raise CvkitError(f"{self.path} has model format {version}: upgrade cvkit to use it.")
-        # The other stages of a run need a core too.
-        threads = max(1, min((os.cpu_count() or 1) - 1, 4))
-        settings = {"INFERENCE_NUM_THREADS": threads, "ENABLE_CPU_PINNING": False}
-        self._request = _core().compile_model(self._graph, "CPU", settings).create_infer_request()
+
+    @cached_property
+    def _request(self) -> Any:
+        return _compiled(self._graph).create_infer_request()
 
     @property
     def version(self) -> str:
@@ -71,3 +87,24 @@ class Model:
     def __call__(self, batch: Array) -> tuple[Array, ...]:
         """Return the outputs. The next call overwrites them."""
         return self._request.infer(batch, share_inputs=True, share_outputs=True).to_tuple()
+
+
+class TableModel(Model):
+    """A network over rows of features. It keeps full precision, so every processor gives the same figures."""
+
+    @cached_property
+    def _request(self) -> Any:
+        return _in_full_precision(self.path.read_bytes()).create_infer_request()
+
+    @cached_property
+    def notes(self) -> dict[str, Any]:
+        """What training recorded: at the least, the `data` that it learned from."""
+        return json.loads(self._graph.get_rt_info(["framework", "cvkit_notes"]).astype(str))
+
+    def predict(self, *inputs: Array, block: int = 1024) -> list[Array]:
+        """Return the outputs for any number of rows."""
+        if not len(inputs[0]):
+            return [np.zeros((0, *(length or 0 for length in shape[1:])), np.float32) for shape in self.shapes[1]]
+        blocks = ([each[first : first + block] for each in inputs] for first in range(0, len(inputs[0]), block))
+        outputs = [self._request.infer([each.astype(np.float32) for each in rows]).to_tuple() for rows in blocks]
+        return [np.concatenate(column) for column in zip(*outputs, strict=True)]

@@ -70,7 +70,7 @@ def _without_echoes(tracks: list[Track]) -> list[Track]:
         likeness = [_runs_along(echo, tracks[host]) * (host not in echoes) for host in around]
         if max(likeness, default=0) > _ECHO_IOU:
             host = around[np.argmax(likeness)]
-            both = Track.joined([tracks[host], echo])
+            both = Track.concatenate([tracks[host], echo])
             tracks[host] = both[np.unique(both.sample, return_index=True)[1]]
             echoes.add(index)
     return [track for index, track in enumerate(tracks) if index not in echoes]
@@ -126,7 +126,7 @@ def _join(pieces: list[_Piece], grass: Array, drift: Array, longest_gap_s: float
             parts.append(piece.track)
             if piece.tangle and (link >= count or piece.sequel is pieces[link]):
                 parts.append(piece.tangle)
-        yield Track.joined(parts)
+        yield Track.concatenate(parts)
 
 
 def _leads(ends: Array, cost: Array, lead: float) -> Array:

@@ -56,5 +56,15 @@ def summary(match: Match) -> str:
             + f". Goals: {goals}" * ("goal" in counts)
             + "."
         )
+    if len(match.possessions):
+        lines.append(_insights(match, names))
     files = sorted(path.name + "/" * path.is_dir() for path in match.folder.iterdir() if not path.name.startswith("."))
     return "\n".join([*lines, f"Wrote {match.folder}: {', '.join(files)}"])
+
+
+def _insights(match: Match, names: list[str]) -> str:
+    teams, judged = list(zip(names, match.teams.itertuples(), strict=True)), match.decisions.verdict.count()
+    parts = [f"{judged:,} of {len(match.decisions):,} decisions judged", f"{len(match.runs):,} off-ball runs"]
+    if len(match.shots):
+        parts.insert(0, "xG " + " and ".join(f"{team.xg:.2f} for {name}" for name, team in teams))
+    return f"Insights: {'; '.join(parts)}."

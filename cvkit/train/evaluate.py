@@ -21,6 +21,7 @@ from cvkit.train.landmarks import landmarks, with_cameras
 from cvkit.train.masking import read_matches, score_imputer
 from cvkit.train.people import score_numbers, score_pose
 from cvkit.train.stills import Still, read_stills, tight_box
+from cvkit.train.tactics import scoring
 from cvkit.vision.detection import CONFIDENT, ROLES, Detections, Detector, overlaps
 from cvkit.vision.following import follow_camera
 from cvkit.vision.markings import PitchReader
@@ -33,6 +34,8 @@ _SAME_BALL_PX = 12
 
 def evaluate(model: str, data: Sequence[Path], matches: Collection[str], weights: Path | None) -> pd.DataFrame:
     """Return a row for each figure, and columns for the model and the baseline."""
+    if model in scoring.SCORERS:
+        return scoring.evaluate(model, data, matches, weights)
     found = read_matches(data) if model == "imputer" else read_stills(data, model)
     if not (chosen := [each for each in found if "all" in matches or each.match in matches]):
         raise CvkitError(f"Nothing here is from the matches {', '.join(matches)}: name others with --match.")

@@ -3,10 +3,11 @@
 import logging
 import os
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from types import SimpleNamespace
-from typing import cast
+from typing import Any, cast
 
 import onnx
 import torch
@@ -15,35 +16,40 @@ from torch import nn
 from cvkit.arrays import Array
 from cvkit.nets.detector import DetectorNet
 from cvkit.nets.pose import PoseNet
-from cvkit.nets.runtime import MODEL_FORMAT
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # ONNX Runtime reports to an analytics service unless this comes first
 from onnxruntime import quantization
 
-CALIBRATION_PICTURES = 200
+_CALIBRATION_PICTURES = 200
 
 
-def export(net: nn.Module, pictures: Sequence[Array], path: Path) -> None:
-    """`pictures` are typical inputs. The input's `free_axes` may have any length in the file."""
-    takes, *gives = cast(tuple[str, ...], getattr(net, "ports", ("image",)))
+def export(net: nn.Module, inputs: Iterator[Array], path: Path, metadata: dict[str, str]) -> None:
+    """`inputs` are typical ones. Their `free_axes` may have any length in the file.
+
+    A network that is run a step at a time gives that step and its inputs, from `exported`.
+    """
+    sample = torch.from_numpy(next(inputs)[None])
+    net, samples = cast(Any, net).exported(sample) if hasattr(net, "exported") else (net, (sample,))
+    ports = cast(tuple[str, ...], getattr(net, "ports", ("image",)))
+    takes, free = ports[: len(samples)], {axis: f"axis{axis}" for axis in cast(tuple[int, ...], net.free_axes)}
     with warnings.catch_warnings(action="ignore"):  # the tracing exporter is deprecated, but writes no source paths
         torch.onnx.export(
             net.eval(),
-            (torch.from_numpy(pictures[0][:1] if pictures[0].ndim == 2 else pictures[0][None]),),
+            samples,
             path,
-            input_names=[takes],
-            output_names=gives,
-            dynamic_axes={takes: {axis: f"axis{axis}" for axis in cast(tuple[int, ...], net.free_axes)}},
+            input_names=takes,
+            output_names=ports[len(samples) :],
+            dynamic_axes=dict.fromkeys(takes, free),
             dynamo=False,
         )
     if isinstance(net, DetectorNet | PoseNet):  # they take most of a run's time
-        _to_8_bits(path, takes, pictures)
+        _to_8_bits(path, takes[0], islice(inputs, _CALIBRATION_PICTURES))
     model = onnx.load(path)
-    onnx.helper.set_model_props(model, {"cvkit_format": MODEL_FORMAT})
+    onnx.helper.set_model_props(model, metadata)
     onnx.save(model, path)
 
 
-def _to_8_bits(path: Path, port: str, pictures: Sequence[Array]) -> None:
+def _to_8_bits(path: Path, port: str, pictures: Iterator[Array]) -> None:
     inputs = ({port: picture[None]} for picture in pictures)
     logging.getLogger().addFilter(lambda record: "pre-processing" not in record.getMessage())  # advice that is no use
     quantization.quantize_static(

@@ -12,13 +12,13 @@ from cvkit.train.masking import HALF_VIEW_M, FullMatch, hidden_moments, in_view
 
 _VIEWS = 8  # of each period
 _MOMENTS_PER_S = 1.0  # of each hidden player
-_BLOCK = 128
+_BATCH = 512
 # Most training paths are smoother than real ones. On real tracking, this share comes to two in three.
 _WITHIN_SIGMA = 0.79
 
 
 class Hidden:
-    """Draws a block of moments: their features, and the true offset from a straight line with its unit."""
+    """Draws a batch of moments: their features, and the true offset from a straight line with its unit."""
 
     def __init__(self, matches: Sequence[FullMatch]) -> None:
         rng = np.random.default_rng(0)
@@ -28,7 +28,7 @@ class Hidden:
             raise CvkitError("In these tables, nobody who is ever in view leaves it.")
 
     def __call__(self, rng: np.random.Generator) -> tuple[Array, ...]:
-        rows = rng.integers(len(self.columns[0]), size=_BLOCK)
+        rows = rng.integers(len(self.columns[0]), size=_BATCH)
         return tuple(column[rows] for column in self.columns)
 
 

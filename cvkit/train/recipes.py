@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any
 
 import cv2
+import torch
+from safetensors.torch import load_file
 from torch import nn
 
 from cvkit.analysis.offscreen.gaps import FEATURES
@@ -18,9 +20,10 @@ from cvkit.nets.pose import PoseNet
 from cvkit.nets.refiner import RefinerNet
 from cvkit.nets.runtime import SHIPPED_WEIGHTS
 from cvkit.train import detector, imputer, numbers, pitch, pose, refiner
-from cvkit.train.loop import Example, Loss, fit
+from cvkit.train.loop import Example, Loss, fit, stacked
 from cvkit.train.masking import read_matches
 from cvkit.train.stills import read_stills
+from cvkit.train.tactics import recipes as tactics
 
 
 @dataclass
@@ -28,7 +31,7 @@ class Recipe:
     net: Callable[[bool], nn.Module]  # of whether to start from ImageNet
     examples: Callable[[Sequence[Any]], Example]
     loss: Loss
-    batch: int
+    batch: int  # 0 if its examples come as batches
     rate: float
 
 
@@ -38,7 +41,7 @@ RECIPES = {
     "camera": Recipe(PitchNet, pitch.Views, pitch.loss, batch=8, rate=1.5e-3),
     "pose": Recipe(PoseNet, pose.Athletes, pose.loss, batch=48, rate=2.5e-3),
     "numbers": Recipe(NumberNet, numbers.Shirts, numbers.loss, batch=128, rate=3e-3),
-    "imputer": Recipe(lambda _: ImputerNet(FEATURES), imputer.Hidden, imputer.loss, batch=4, rate=2e-3),
+    "imputer": Recipe(lambda _: ImputerNet(FEATURES), imputer.Hidden, imputer.loss, batch=0, rate=2e-3),
 }
 
 
@@ -54,10 +57,7 @@ def train(
     compiled: bool,
 ) -> Path:
     """Return the ONNX file. `start` is "shipped", "scratch", or a folder of weights."""
-    recipe, stem = RECIPES[model], output / model
-    found = read_matches(data) if model == "imputer" else read_stills(data, model)
-    if not (kept := [each for each in found if each.match not in hold_out]):
-        raise CvkitError(f"No usable {'table' if model == 'imputer' else 'still'} is left to train on.")
+    stem = output / model
     checkpoint = (
         None
         if start == "scratch"
@@ -67,9 +67,28 @@ def train(
         raise CvkitError(f"--start: {checkpoint} does not exist.")
     if (earlier := stem.with_suffix(".safetensors")).exists() and Path(start).resolve() != output.resolve():
         raise CvkitError(f"{earlier} exists: carry on from it with --start {output}, or choose another folder.")
-    cv2.setNumThreads(1)  # the pictures are small, and the cores are torch's
-    fit(
-        recipe.net(checkpoint is None), recipe.examples(kept), recipe.loss, stem,
-        minutes=minutes, batch=recipe.batch, rate=recipe.rate, seed=seed, start_from=checkpoint, compiled=compiled,
-    )  # fmt: skip
+    torch.manual_seed(seed)
+    if model in RECIPES:
+        net, draw, loss, settings = _lessons(model, data, hold_out, checkpoint is None)
+    else:
+        net, draw, loss, settings = tactics.lessons(model, data, hold_out, checkpoint, output)
+    if checkpoint:
+        net.load_state_dict(load_file(checkpoint))
+    fit(net, draw, loss, stem, minutes=minutes, seed=seed, compiled=compiled, **settings)
     return stem.with_suffix(".onnx")
+
+
+def _lessons(
+    model: str, data: Sequence[Path], hold_out: Collection[str], is_new: bool
+) -> tuple[nn.Module, Example, Loss, dict[str, Any]]:
+    recipe, found = RECIPES[model], read_matches(data) if model == "imputer" else read_stills(data, model)
+    if not (kept := [each for each in found if each.match not in hold_out]):
+        raise CvkitError(f"No usable {'table' if model == 'imputer' else 'still'} is left to train on.")
+    cv2.setNumThreads(1)  # the pictures are small, and the cores are torch's
+    examples = recipe.examples(kept)
+    return (
+        recipe.net(is_new),
+        stacked(examples, recipe.batch) if recipe.batch else examples,
+        recipe.loss,
+        {"rate": recipe.rate},
+    )

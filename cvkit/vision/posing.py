@@ -34,7 +34,7 @@ def pose_near_ball(
     """`ball` (samples, 2) is in metres, and NaN where unknown: there, take the middle of the picture."""
     if not tracks:
         return Poses(np.zeros(0, int), np.zeros(0, int), np.zeros((0, len(KEYPOINTS), 3), np.float32))
-    everyone, lengths = Track.joined(tracks), [len(track) for track in tracks]
+    everyone, lengths = Track.concatenate(tracks), [len(track) for track in tracks]
     focus = np.where(np.isnan(ball), ground(cameras, np.zeros((1, 2)))[:, 0], ball)
     apart = np.linalg.norm(everyone.metres - focus[everyone.sample], axis=1)
     apart = np.where(np.isnan(apart), np.linalg.norm(feet(everyone.boxes), axis=1), apart)

@@ -1,11 +1,11 @@
 """Link a passage's detections into tracks: ByteTrack, with the camera's motion taken out."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import numpy as np
 
-from cvkit.arrays import Array, spread
+from cvkit.arrays import Array, Rows, spread
 from cvkit.camera import PX, ground, stature
 from cvkit.pitch import PERSON_M, Pitch
 from cvkit.vision.detection import CONFIDENT, feet, overlaps
@@ -20,7 +20,7 @@ _BUFFER = 0.25  # of a box, added around it: between two samples a sprinter move
 
 
 @dataclass
-class Track:
+class Track(Rows):
     """Detections of one person, in time order."""
 
     sample: Array  # (n,): index in the passage
@@ -34,16 +34,6 @@ class Track:
     kits: Array  # (n, 4, 3)
     detection: Array  # (n,): index in the sample
 
-    def __len__(self) -> int:
-        return len(self.sample)
-
-    def __getitem__(self, rows: Array | slice) -> "Track":
-        return Track(*(getattr(self, field.name)[rows] for field in fields(self)))
-
-    @staticmethod
-    def joined(parts: Sequence["Track"]) -> "Track":
-        return Track(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(Track)))
-
 
 def track_people(samples: Sequence[Sample], cameras: Array, steady: Array, aspect: float, pitch: Pitch) -> list[Track]:
     padding = _padding(samples, cameras)
@@ -51,7 +41,7 @@ def track_people(samples: Sequence[Sample], cameras: Array, steady: Array, aspec
         _on_pitch(index, sample, cameras[index], steady[index], padding, aspect, pitch)
         for index, sample in enumerate(samples)
     ]
-    everyone = Track.joined(found)
+    everyone = Track.concatenate(found)
     ids = np.arange(len(everyone)) if len(samples) == 1 else _byte_track(found, [sample.time_s for sample in samples])
     order = np.argsort(ids, kind="stable")
     tracks = [everyone[rows] for rows in np.split(order, np.flatnonzero(np.diff(ids[order])) + 1)]

@@ -11,7 +11,7 @@ WHITE = (235, 235, 235)
 def test_team_mates_who_cross_are_not_swapped(runner):
     right, left = ((-5, 0), (3, 0)), ((5, 1), (-3, 0))
     swapped = [
-        Track.joined([runner(range(19), *a), runner(range(19, 23), *a, clear=False), runner(range(23, 45), *b)])
+        Track.concatenate([runner(range(19), *a), runner(range(19, 23), *a, clear=False), runner(range(23, 45), *b)])
         for a, b in ((right, left), (left, right))
     ]
     runs_m = sorted(track.metres[-1, 0] - track.metres[0, 0] for track in mend(swapped, 45))

@@ -1,13 +1,13 @@
 """What is known of each track, and how well that fits another's."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from scipy.special import logsumexp
 
 from cvkit.analysis.overview import Overview
-from cvkit.arrays import Array, group_means
+from cvkit.arrays import Array, Rows, group_means
 from cvkit.vision.looks import TRAITS
 from cvkit.vision.numbers import NUMBERS
 
@@ -25,7 +25,7 @@ _PLACE_SIGMA_M, _WANDER = 0.6, 0.8  # and what each unseen second adds, at first
 
 
 @dataclass
-class Fragments:
+class Fragments(Rows):
     """A row for each track, or for each group of tracks that are one person."""
 
     team: Array
@@ -40,12 +40,6 @@ class Fragments:
     # measurements over their variances (n, k), and the sum of the variances' inverses.
     traits: Array
     precision: Array
-
-    def __len__(self) -> int:
-        return len(self.team)
-
-    def __getitem__(self, rows: Array) -> "Fragments":
-        return Fragments(*(getattr(self, field.name)[rows] for field in fields(self)))
 
     def joined(self, group: Array) -> "Fragments":
         """Groups are numbered from 0."""

@@ -1,12 +1,12 @@
 """The times at which a lane's player is not seen, and what is known that bears on where he is."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import numpy as np
 
 from cvkit.analysis.overview import NOBODY, Overview, Players
 from cvkit.analysis.spells import Spells
-from cvkit.arrays import Array, group_means, norms
+from cvkit.arrays import Array, Rows, group_means, norms
 
 FEATURES = 78
 _NEVER_S = 1e4  # since he was seen, or until he is, if he never was or will be
@@ -14,7 +14,7 @@ _SCALE_S = 6.0
 
 
 @dataclass
-class Gaps:
+class Gaps(Rows):
     """Each lies between two spells. One at the start or the end of a period has the same row at both ends."""
 
     lane: Array
@@ -24,18 +24,14 @@ class Gaps:
     back: Players  # where he is next seen
     habit: Array  # (n, 2): his usual offset from the middle of his team
 
-    def __len__(self) -> int:
-        return len(self.lane)
-
-    def __getitem__(self, rows: Array) -> "Gaps":
-        return Gaps(*(getattr(self, field.name)[rows] for field in fields(self)))
-
 
 class Context:
     """What the rest of the picture does, in every frame. It is filled in where nothing is seen."""
 
     def __init__(self, seen: Overview, attack_x: int) -> None:
         self.seen, self.attack_x = seen, attack_x
+        # A camera shows more of the far side. Going by that, and not by the axis, makes a mirror change nothing.
+        self.far_y = -1 if seen.players.xy[:, 1].sum(dtype=float) < 0 else 1
         steps = np.nan_to_num([seen.mean(seen.players.velocity, seen.outfield(team)) for team in range(2)])
         self.drift = np.cumsum(steps * seen.step_s, 1)
         self.centres = np.array([self._filled(centre, 1.5) for centre in seen.centres])
@@ -62,12 +58,7 @@ def find_gaps(context: Context, spells: Spells, lanes: Array) -> Gaps:
     order = order[lanes[order] != NOBODY]
     is_first, is_last = np.diff(lanes[order], prepend=-9) != 0, np.diff(lanes[order], append=-9) != 0
     # In this list of ends, spell i starts at i and stops at i + len(spells).
-    ends = Players(
-        *(
-            np.concatenate([getattr(spells.starts, each.name), getattr(spells.ends, each.name)])
-            for each in fields(Players)
-        )
-    )
+    ends = Players.concatenate([spells.starts, spells.ends])
     stops = order + len(spells)
     left, back = np.r_[order[is_first], stops], np.r_[order[is_first], np.where(is_last, stops, np.roll(order, -1))]
     first = np.r_[np.zeros(is_first.sum(), int), ends.at[stops] + 1]
@@ -91,7 +82,9 @@ class Moments:
         # How far he can have strayed from that line. The network's outputs are in this unit.
         self.scale_m = _SCALE_S * np.tanh(self.since_s * (1 - self.share) / _SCALE_S)
         self.team = gaps.left.team
-        self.turn = np.c_[context.attack_x * (1 - 2 * self.team), np.ones(len(at))]  # so that he attacks +x
+        self.turn = np.c_[
+            context.attack_x * (1 - 2 * self.team), np.full(len(at), context.far_y)
+        ]  # so that he attacks +x
 
     def bulge(self, series: Array, team: Array | None = None) -> Array:
         """Return how far a series is from its own straight line across the gap."""

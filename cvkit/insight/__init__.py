@@ -1,0 +1,24 @@
+"""Tables to tables: what each moment was worth. Every model here also works alone."""
+
+from cvkit.insight.alone import (
+    expected_goals,
+    off_ball_runs,
+    rate_off_ball,
+    review_decisions,
+    shot_chance,
+    value_possessions,
+)
+from cvkit.insight.season import across_runs
+from cvkit.insight.surfaces import pitch_control, scoring_opportunity
+
+__all__ = [
+    "across_runs",
+    "expected_goals",
+    "off_ball_runs",
+    "pitch_control",
+    "rate_off_ball",
+    "review_decisions",
+    "scoring_opportunity",
+    "shot_chance",
+    "value_possessions",
+]

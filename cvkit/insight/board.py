@@ -1,0 +1,96 @@
+"""Look a match's tracking up by frame."""
+
+from functools import cached_property
+
+import numpy as np
+
+from cvkit.arrays import Array, ranks
+from cvkit.insight.scenes import Scenes, gather_scenes
+from cvkit.match import Match
+from cvkit.pitch import A_SIDE
+
+_PLACED_M = 1.0  # a path may cross a gap in which he is imputed as well as this
+
+
+class Board:
+    """`at` is an index in the frames. A board for `only` some of them is quicker to set up."""
+
+    def __init__(self, match: Match, only: Array | None = None) -> None:
+        frames, tracking = match.frames, match.tracking
+        if only is not None:
+            tracking = tracking[np.isin(tracking.frame, frames.frame.to_numpy()[only])]
+        self.frames, self.pitch = frames, match.pitch
+        self.tracking = tracking if tracking.frame.is_monotonic_increasing else tracking.sort_values("frame")
+        self.time_s, self.attack_x = frames.time_s.to_numpy(), frames.attack_x.to_numpy(float, na_value=np.nan)
+        self.step_s = float(np.median(np.diff(self.time_s))) if len(frames) > 1 else 1.0
+        self.first_row = np.append(np.searchsorted(self.tracking.frame, frames.frame), len(self.tracking))
+        self.is_player = (self.tracking.team.notna() & self.tracking.x.notna() & self.tracking.y.notna()).to_numpy()
+        self.is_seen = (self.tracking.source != "imputed").to_numpy()
+        self._is_placed = self.is_seen | (self.tracking.sigma_m <= _PLACED_M).to_numpy()
+        balls = self.tracking.loc[self.tracking.role == "ball", ["frame", "x", "y", "z"]]
+        ball = np.full((len(frames), 3), np.nan)
+        ball[np.searchsorted(frames.frame, balls.frame)] = balls[["x", "y", "z"]]
+        self.ball, self.ball_z = ball[:, :2], ball[:, 2]
+
+    def at(self, time_s: Array) -> Array:
+        """Return the nearest frames."""
+        return _nearest(time_s, self.time_s)
+
+    def ways(self, at: Array, team: Array) -> Array:
+        """Return 1 where the team plays toward +x, -1 where it plays toward -x, and NaN where that is unknown."""
+        return self.attack_x[at] * (1 - 2 * team)
+
+    def is_interrupted(self, at: Array, seconds: float) -> Array:
+        """Mark the frames before which the ball was out of play within this long."""
+        stopped = np.cumsum(~self.frames.in_play.to_numpy(bool, na_value=True))
+        return stopped[at] > stopped[self.at(self.time_s[at] - seconds)]
+
+    def rows(self, at: Array) -> tuple[Array, Array]:
+        """Return the rows of these frames' players, and for each row its frame's place in `at`."""
+        counts = np.diff(self.first_row)[at]
+        rows, which = self.first_row[at].repeat(counts) + ranks(counts), np.arange(len(at)).repeat(counts)
+        return rows[self.is_player[rows]], which[self.is_player[rows]]
+
+    def team_on_ball(self, at: Array) -> Array:
+        """Return the team in possession, or else that of the player who is nearest the ball."""
+        nearest = self.scenes(at, np.zeros(len(at), int)).to_ball_m.argmin(1) // A_SIDE
+        team = self.frames.possession_team.to_numpy(float, na_value=np.nan)[at]
+        return np.where(np.isnan(team), nearest, team).astype(int)
+
+    def scenes(self, at: Array, team: Array, ball_within_s: float = 0.0) -> Scenes:
+        """`team` attacks in each. Where its way is unknown, the scene is not turned."""
+        (rows, which), ball = self.rows(at), self.ball[at]
+        if ball_within_s and len(shown := np.flatnonzero(~np.isnan(self.ball[:, 0]))):
+            nearest = shown[_nearest(at, shown)]
+            ball = np.where(
+                (np.abs(self.time_s[nearest] - self.time_s[at]) <= ball_within_s)[:, None], self.ball[nearest], ball
+            )
+        return gather_scenes(
+            self.tracking.iloc[rows], which, team, np.nan_to_num(self.ways(at, team), nan=1), ball, self.pitch
+        )
+
+    def places(self, time_s: Array, ids: Array) -> Array:
+        """Return where people (n, p) and then the ball are at these times (n, t): (n, t, p + 1, 2), or NaN."""
+        place = np.interp(time_s, self.time_s, np.arange(len(self.time_s)), left=np.nan, right=np.nan)
+        before = np.nan_to_num(place).astype(int)
+        after = np.minimum(before + (place > before + 1e-6), len(self.time_s) - 1)
+        start, end = self._placed_at(before, ids), self._placed_at(after, ids)
+        is_gap = self.time_s[after] - self.time_s[before] > 3 * self.step_s
+        return (start + np.where(is_gap, np.nan, place - before)[..., None, None] * (end - start)).astype(np.float32)
+
+    def _placed_at(self, at: Array, ids: Array) -> Array:
+        xy = np.full((*at.shape, ids.shape[1] + 1, 2), np.nan)
+        rows, which = self.rows(at.ravel())
+        rows, (scene, step) = rows[self._is_placed[rows]], np.divmod(which[self._is_placed[rows]], at.shape[1])
+        found, slot = np.nonzero(self._ids[rows, None] == ids[scene])
+        xy[scene[found], step[found], slot] = self.tracking[["x", "y"]].iloc[rows[found]]
+        xy[:, :, -1] = self.ball[at]
+        return xy
+
+    @cached_property
+    def _ids(self) -> Array:
+        return self.tracking.track_id.to_numpy()
+
+
+def _nearest(values: Array, ordered: Array) -> Array:
+    return np.interp(values, ordered, np.arange(len(ordered))).round().astype(int)

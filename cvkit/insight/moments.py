@@ -1,0 +1,35 @@
+"""What all the insights start from: a match's actions, and how the players stood at each."""
+
+from functools import cached_property
+
+import numpy as np
+
+from cvkit.arrays import Array
+from cvkit.insight.actions import match_actions
+from cvkit.insight.board import Board
+from cvkit.insight.features import action_features
+from cvkit.insight.models import InsightModels
+from cvkit.insight.options import situations_of
+from cvkit.match import Match
+
+_SURE_EVENT = 0.75  # the confidence of a kick whose ball is seen for about two thirds of its way
+
+
+class Moments:
+    """`actions`, `keys`, `scenes` and the arrays have a row for each action."""
+
+    def __init__(self, match: Match, models: InsightModels) -> None:
+        self.match, self.models = match, models
+        self.board = Board(match)
+        self.actions = match_actions(self.board, match.events)
+        self.events = match.events.loc[self.actions.event].reset_index(drop=True)
+        self.keys = self.events[["frame", "time_s"]].assign(team=self.actions.team, track_id=self.actions.track_id)
+        self.scenes = self.board.scenes(self.actions["at"].to_numpy(), self.actions.team.to_numpy())
+        self.situations = situations_of(self.actions, self.scenes, models.endings)
+        self.features = action_features(self.actions)
+        self.is_ball_sure = (self.events.confidence >= _SURE_EVENT).to_numpy() & ~np.isnan(self.scenes.ball[:, 0])
+
+    @cached_property
+    def shooting(self) -> tuple[Array, Array]:
+        """The chances that a shot would score, and would be on target, with no body part known."""
+        return self.models.xg(self.features)

@@ -1,0 +1,1 @@
+"""Training and scoring for the models of `cvkit.insight`."""

@@ -1,0 +1,84 @@
+"""What `cvkit train` does for each tactical model."""
+
+import json
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from safetensors import safe_open
+from torch import nn
+
+from cvkit.errors import CvkitError
+from cvkit.insight.actions import CHOICES
+from cvkit.insight.features import ACTION_FEATURES, PLACE_FEATURES, SHOT_FEATURES
+from cvkit.nets.calibrated import Calibrated, cross_fitted, perceptron
+from cvkit.nets.decisions import decision_net
+from cvkit.nets.paths import PathNet
+from cvkit.nets.policy import PolicyNet
+from cvkit.nets.transition import TransitionNet
+from cvkit.train.loop import Loss
+from cvkit.train.tactics import decisions, endings, goals, paths, policy, transition
+from cvkit.train.tactics.sources import Source, read_sources
+
+_FEWEST_STEPS = 20
+_FINE_TUNING = 0.15  # of the rate and of the epochs: a few matches should adjust what many have taught, not replace it
+
+
+@dataclass
+class Recipe:
+    net: Callable[[], nn.Module]
+    examples: Callable[[Sequence[Source], dict[str, Any], Path | None], Any]  # of the notes, and the other models too
+    loss: Loss
+    rate: float
+    epochs: float  # any more, and it learns the matches by heart
+
+
+RECIPES = {
+    "xg": Recipe(
+        lambda: Calibrated(lambda: perceptron(SHOT_FEATURES, 48, 32, 2, dropout=0.15), 4, [0, 1]),
+        lambda sources, *_: goals.Shots(sources), cross_fitted(goals.shot_losses), rate=4e-3, epochs=25,
+    ),
+    "threat": Recipe(
+        lambda: Calibrated(lambda: perceptron(PLACE_FEATURES, 24, 24, 1), 4, [0]),
+        lambda sources, *_: goals.Places(sources), cross_fitted(goals.threat_losses), rate=1e-2, epochs=8,
+    ),
+    "endings": Recipe(
+        endings.ending_net, lambda sources, *_: endings.Possessions(sources), cross_fitted(endings.losses),
+        rate=4e-3, epochs=3,
+    ),
+    "policy": Recipe(
+        lambda: PolicyNet(ACTION_FEATURES, len(CHOICES)),
+        lambda sources, _, weights: policy.CriticalMoments(sources, weights), policy.loss, rate=4e-3, epochs=30,
+    ),
+    "decisions": Recipe(
+        decision_net, lambda sources, _, weights: decisions.Decisions(sources, weights), cross_fitted(decisions.losses),
+        rate=3e-3, epochs=25,
+    ),
+    "obso": Recipe(
+        TransitionNet, lambda sources, *_: transition.Landings(sources), transition.loss, rate=2e-2, epochs=20,
+    ),
+    "paths": Recipe(PathNet, lambda sources, notes, _: paths.Trios(sources, notes), paths.loss, rate=4e-3, epochs=10),
+}  # fmt: skip
+
+
+def lessons(
+    model: str, data: Sequence[Path], hold_out: Collection[str], checkpoint: Path | None, output: Path
+) -> tuple[nn.Module, Any, Loss, dict[str, Any]]:
+    """Return the network, what draws its batches, its loss, and the settings of `fit`."""
+    recipe, notes = RECIPES[model], _notes(checkpoint)
+    sources = [source.only(~source.is_among(hold_out)) for source in read_sources(data, model)]
+    if not (sources := [source for source in sources if len(source.actions)]):
+        raise CvkitError("No usable match is left to train on.")
+    notes["data"] = [*dict.fromkeys([*notes["data"], *(source.credit for source in sources)])]
+    examples = recipe.examples(sources, notes, output if any(output.glob("*.onnx")) else None)
+    share = _FINE_TUNING if checkpoint else 1
+    settings = {"rate": recipe.rate * share, "most_steps": max(_FEWEST_STEPS, share * recipe.epochs * examples.batches)}
+    return recipe.net(), examples, recipe.loss, settings | {"notes": notes, "half": False}
+
+
+def _notes(checkpoint: Path | None) -> dict[str, Any]:
+    if checkpoint is None:
+        return {"data": []}
+    with safe_open(checkpoint, "pt") as file:
+        return json.loads(file.metadata()["cvkit_notes"])
