@@ -179,6 +179,7 @@ def read_table(path: Path, name: str) -> pd.DataFrame:
 
 def _write_table(table: pd.DataFrame, path: Path) -> None:
     """Write it in parts, so that no second copy of the whole is made."""
+    release_memory()
     with parquet.ParquetWriter(path, schema := arrow_schema(table), compression="zstd") as writer:
         for first in range(0, len(table), _ROWS_AT_ONCE):
             writer.write_table(pa.Table.from_pandas(table[first : first + _ROWS_AT_ONCE], schema, preserve_index=False))

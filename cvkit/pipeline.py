@@ -1,6 +1,7 @@
 """The main job, from footage to a run folder."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -92,7 +93,9 @@ def run(
             frames, passages = observe(footage, models, field, checkpoints, reported("Tracking"))
             info |= {"source": footage.described(), "notes": footage.faults}
             del models
-        with timed(timings, "reconstruct"):
+        with timed(timings, "reconstruct"), ThreadPoolExecutor(1) as idle_core:
+            for model in tactics.files if len(frames) > 1 else ():
+                idle_core.submit(model.compile)
             frames, observed = _reconstruct(frames, passages, info, field, wanted)
             del passages
             release_memory()

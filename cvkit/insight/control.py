@@ -46,12 +46,11 @@ def player_control(scenes: Scenes, index: int, is_in: Array) -> Array:
 
     starts = (scenes.xy[index] + REACTION_S * scenes.velocity[index])[is_in].astype(np.float32)
     rates = (CONTROL_RATE * np.where(scenes.is_keeper[index, is_in], KEEPER_FACTOR, 1)).astype(np.float32)
-    # Times are in units of the logistic curve, from the first arrival at each cell.
+    # Times are in units of the logistic curve, from when the ball and somebody are both at each cell.
     late = distances(starts) * (_STEEPNESS / TOP_SPEED)
-    first = late.min(0)
-    odds = np.exp(np.maximum(first - late, -30))
-    time = distances(scenes.ball[index, None])[0] * (_STEEPNESS / BALL_SPEED) - REACTION_S * _STEEPNESS - first
-    growth = np.exp(time.clip(-10, 30))
+    ball = distances(scenes.ball[index, None])[0] * (_STEEPNESS / BALL_SPEED) - REACTION_S * _STEEPNESS
+    both = np.maximum(late.min(0), ball)
+    odds, growth = np.exp((both - late).clip(-30, 30)), np.exp(np.maximum(ball - both, -10))
     shares, arrived = np.zeros_like(odds), np.empty_like(odds)
     for step, weight in zip([*np.diff(_NODES, prepend=0).tolist(), 0], [0, *_WEIGHTS.tolist()], strict=True):
         np.divide(odds, np.add(odds, 1 / growth, out=arrived), out=arrived)
@@ -60,7 +59,7 @@ def player_control(scenes: Scenes, index: int, is_in: Array) -> Array:
             shares += arrived * (weight / rate)
         # The summed rate is close to one logistic curve, whose integral can be solved for the time of the next node.
         level = rates @ np.square(arrived, out=arrived) / rate
-        growth = np.minimum(growth * (1 + np.expm1(step * _STEEPNESS * level / rate) / level), 1e15)
+        growth = growth * (1 + np.expm1(step * _STEEPNESS * level / rate) / level)
     control = np.zeros((SLOTS, ROWS * COLUMNS), np.float32)
     control[is_in] = shares * rates[:, None]
     return control.reshape(SLOTS, ROWS, COLUMNS)

@@ -92,9 +92,13 @@ class Model:
 class TableModel(Model):
     """A network over rows of features. It keeps full precision, so every processor gives the same figures."""
 
+    def compile(self) -> Any:
+        """Its first use does this, unless it has been done."""
+        return _in_full_precision(self.path.read_bytes())
+
     @cached_property
     def _request(self) -> Any:
-        return _in_full_precision(self.path.read_bytes()).create_infer_request()
+        return self.compile().create_infer_request()
 
     @cached_property
     def notes(self) -> dict[str, Any]:

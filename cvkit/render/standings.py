@@ -37,6 +37,7 @@ def player_standings(players: pd.DataFrame) -> str:
     notes = [
         "Minutes are those in which he was seen. Errors are tactical + technical, of the decisions that were judged.",
         "C-OBSO is the space that he made for others, in thousandths per chance, with its 95% interval.",
+        "Noise in the tracking alone gives it about 0.1.",
     ]
     left_out = [f"{len(players) - len(rows):,} more tracks have no name or number."] * (len(rows) < len(players))
     return "\n".join([*blocks, *notes, *left_out])

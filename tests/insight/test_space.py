@@ -20,7 +20,8 @@ def at(surface, x, y):
 
 def test_pitch_control_agrees_with_a_plain_loop_in_open_play_and_in_a_crowded_box(full, scene):
     box = np.random.default_rng(0).normal((46, 0, 0, 0), (2.5, 4, 2, 2), (22, 4))
-    for scenes in (Board(full).scenes(np.array([1500]), np.array([0])), scene(box[:11], box[11:], (52, 34), [11])):
+    box[0] = (-48, 0, 0, 0)  # the far keeper, who is there long before the ball or anyone else
+    for scenes in (Board(full).scenes(np.array([1500]), np.array([0])), scene(box[:11], box[11:], (52, 34), [0, 11])):
         misses = player_control(scenes, 0, takes_part(scenes)[0]) - plain_control(scenes, 0)
         assert max(np.abs(misses).max(), np.abs(misses[:11].sum(0)).max()) < 0.01
 

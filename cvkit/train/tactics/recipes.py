@@ -58,7 +58,7 @@ RECIPES = {
     "obso": Recipe(
         TransitionNet, lambda sources, *_: transition.Landings(sources), transition.loss, rate=2e-2, epochs=20,
     ),
-    "paths": Recipe(PathNet, lambda sources, notes, _: paths.Trios(sources, notes), paths.loss, rate=4e-3, epochs=10),
+    "paths": Recipe(PathNet, lambda sources, notes, _: paths.Trios(sources, notes), paths.loss, rate=4e-3, epochs=2),
 }  # fmt: skip
 
 
