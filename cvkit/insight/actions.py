@@ -45,7 +45,8 @@ def match_actions(board: Board, events: pd.DataFrame) -> pd.DataFrame:
     way = board.ways(at, team)
     holder = board.frames.holder_id.to_numpy(float, na_value=np.nan)
     player = np.where(is_fouled, np.nan, rows.track_id.to_numpy(float, na_value=np.nan))
-    player = np.where(np.isnan(player) & ((rows.source != "detected") | is_fouled), holder[at], player)
+    is_unnamed = np.isnan(player) & ((rows.source != "detected") | is_fouled)
+    player = np.where(is_unnamed & (has_ball == team), holder[at], player)
     is_taken = np.r_[True, holder[1:] != holder[:-1]]
     taken_at = np.maximum.accumulate(np.where(is_taken, np.arange(len(holder)), 0))[at]
     place = np.where(rows[["x", "y"]].isna(), board.ball[at], rows[["x", "y"]])
@@ -67,7 +68,7 @@ def match_actions(board: Board, events: pd.DataFrame) -> pd.DataFrame:
 
 
 def _goals(rows: pd.DataFrame, events: pd.DataFrame) -> pd.Series:
-    """A shot with no outcome scored if his team's goal is the next thing to happen."""
+    """Whatever its outcome says, a shot scored if his team's goal is the next thing to happen."""
     later = events[events.type.isin([*KINDS, *RESTARTS, "goal"])].shift(-1).reindex(rows.index)
     scores = (later.type == "goal") & (later.team == rows.team).fillna(False)
     return ((rows.type == "shot") & ((rows.outcome == "goal") | scores)).astype(float)

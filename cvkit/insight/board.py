@@ -9,6 +9,7 @@ from cvkit.insight.scenes import Scenes, gather_scenes
 from cvkit.match import Match
 from cvkit.pitch import A_SIDE
 
+_BALL_KNOWN_S = 4.0  # any further from a sight of the ball, and it is unknown who has it
 _PLACED_M = 1.0  # a path may cross a gap in which he is imputed as well as this
 
 
@@ -31,6 +32,8 @@ class Board:
         ball = np.full((len(frames), 3), np.nan)
         ball[np.searchsorted(frames.frame, balls.frame)] = balls[["x", "y", "z"]]
         self.ball, self.ball_z = ball[:, :2], ball[:, 2]
+        is_known = ~np.isnan(self.ball_near(np.arange(len(frames)), _BALL_KNOWN_S)[:, 0])
+        self.possession = np.where(is_known, frames.possession_team.to_numpy(float, na_value=np.nan), np.nan)
 
     def at(self, time_s: Array) -> Array:
         """Return the nearest frames."""
@@ -54,20 +57,22 @@ class Board:
     def team_on_ball(self, at: Array) -> Array:
         """Return the team in possession, or else that of the player who is nearest the ball."""
         nearest = self.scenes(at, np.zeros(len(at), int)).to_ball_m.argmin(1) // A_SIDE
-        team = self.frames.possession_team.to_numpy(float, na_value=np.nan)[at]
+        team = self.possession[at]
         return np.where(np.isnan(team), nearest, team).astype(int)
+
+    def ball_near(self, at: Array, within_s: float) -> Array:
+        """Return where the ball is in the nearest frame that shows it, or NaN if that is further off than this."""
+        if not len(shown := np.flatnonzero(~np.isnan(self.ball[:, 0]))):
+            return self.ball[at]
+        nearest = shown[_nearest(at, shown)]
+        return np.where(
+            (np.abs(self.time_s[nearest] - self.time_s[at]) <= within_s)[:, None], self.ball[nearest], np.nan
+        )
 
     def scenes(self, at: Array, team: Array, ball_within_s: float = 0.0) -> Scenes:
         """`team` attacks in each. Where its way is unknown, the scene is not turned."""
-        (rows, which), ball = self.rows(at), self.ball[at]
-        if ball_within_s and len(shown := np.flatnonzero(~np.isnan(self.ball[:, 0]))):
-            nearest = shown[_nearest(at, shown)]
-            ball = np.where(
-                (np.abs(self.time_s[nearest] - self.time_s[at]) <= ball_within_s)[:, None], self.ball[nearest], ball
-            )
-        return gather_scenes(
-            self.tracking.iloc[rows], which, team, np.nan_to_num(self.ways(at, team), nan=1), ball, self.pitch
-        )
+        (rows, which), ways = self.rows(at), np.nan_to_num(self.ways(at, team), nan=1)
+        return gather_scenes(self.tracking.iloc[rows], which, team, ways, self.ball_near(at, ball_within_s), self.pitch)
 
     def places(self, time_s: Array, ids: Array) -> Array:
         """Return where people (n, p) and then the ball are at these times (n, t): (n, t, p + 1, 2), or NaN."""

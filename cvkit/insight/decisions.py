@@ -31,7 +31,7 @@ class Review:
     def __init__(self, moments: Moments) -> None:
         actions, every = moments.actions, moments.situations
         is_decision = actions.kind.isin(["pass", *OPTION_OF]) & actions.restart.isna() & actions.track_id.notna()
-        self.unseen = np.flatnonzero(is_decision & ~(every.scenes.is_usable & (every.holder >= 0)))
+        self.unseen = np.flatnonzero(is_decision & ~(every.scenes.is_usable & every.has_ball))
         self.rows = np.setdiff1d(np.flatnonzero(is_decision), self.unseen)
         self.moments, self.actions, self.situations = moments, actions.iloc[self.rows], every[self.rows]
         self.models, self.is_sure = moments.models, moments.is_ball_sure[self.rows]
@@ -79,7 +79,9 @@ class Review:
 
     def table(self) -> pd.DataFrame:
         unseen = self.moments.keys.iloc[self.unseen]
-        causes = np.where(np.isnan(self.moments.scenes.ball[self.unseen, 0]), "ball", "players")
+        situations = self.moments.situations[self.unseen]
+        is_ball_off = np.isnan(situations.scenes.ball[:, 0]) | ((situations.holder >= 0) & ~situations.has_ball)
+        causes = np.where(is_ball_off, "ball", "players")
         parts = [self._attack_rows(), unseen.assign(side="attack", withheld=causes), self._defence_rows()]
         return conformed(pd.concat(parts).sort_index(kind="stable"), "decisions")
 

@@ -2,8 +2,6 @@
 
 from functools import cached_property
 
-import numpy as np
-
 from cvkit.arrays import Array
 from cvkit.insight.actions import match_actions
 from cvkit.insight.board import Board
@@ -27,7 +25,7 @@ class Moments:
         self.scenes = self.board.scenes(self.actions["at"].to_numpy(), self.actions.team.to_numpy())
         self.situations = situations_of(self.actions, self.scenes, models.endings)
         self.features = action_features(self.actions)
-        self.is_ball_sure = (self.events.confidence >= _SURE_EVENT).to_numpy() & ~np.isnan(self.scenes.ball[:, 0])
+        self.is_ball_sure = (self.events.confidence >= _SURE_EVENT).to_numpy() & self.situations.has_ball
 
     @cached_property
     def shooting(self) -> tuple[Array, Array]:

@@ -24,7 +24,7 @@ OPTION_OF = {"shot": SHOOT, "clearance": CLEAR, "loss": KEEP}
 ENGAGED_M = 6.0
 
 _AIM_RAD, _STRAY = 0.35, 0.02  # how far a failed pass's end lies off its line, and the share that could end anywhere
-_PAST_HIM_M = 2.0
+_PAST_HIM_M, _WITH_HIM_M = 2.0, 6.0
 
 
 @dataclass
@@ -42,6 +42,11 @@ class Situations(Rows):
     @property
     def place(self) -> Array:
         return self.scenes.xy[np.arange(len(self)), self.holder]
+
+    @property
+    def has_ball(self) -> Array:
+        """False too where an event's time is so far off that the ball is no longer with him."""
+        return (self.holder >= 0) & (norms(self.scenes.ball - self.place) < _WITH_HIM_M)
 
     @property
     def defender(self) -> Array:

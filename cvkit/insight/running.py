@@ -25,9 +25,7 @@ def find_runs(board: Board) -> pd.DataFrame:
     is_fast = (speed >= RUN_SPEED) & board.is_player & board.is_seen & (tracking.role == "player").to_numpy()
     rows = tracking.loc[is_fast, ["frame", "time_s", "track_id", "team", "x", "y"]]
     rows = rows.assign(speed=speed[is_fast], at=np.searchsorted(frames.frame, rows.frame))
-    team, holder = (
-        frames[each].to_numpy(float, na_value=np.nan)[rows["at"]] for each in ("possession_team", "holder_id")
-    )
+    team, holder = board.possession[rows["at"]], frames.holder_id.to_numpy(float, na_value=np.nan)[rows["at"]]
     rows = rows[(rows.team == team) & (rows.track_id != holder) & ~np.isnan(board.attack_x[rows["at"]])]
     rows = rows.sort_values(["track_id", "frame"])
     is_first = (rows.track_id.diff() != 0) | (rows.time_s.diff() > _LONGEST_DIP_S + board.step_s)
@@ -38,9 +36,8 @@ def find_runs(board: Board) -> pd.DataFrame:
         mean_speed=("speed", "mean"),
     )
     duration_s = runs.end_time_s - runs.time_s
-    runs = runs.assign(distance_m=runs.mean_speed * duration_s)[
-        (duration_s >= SHORTEST_S - 1e-6) & (runs.top_speed <= _FASTEST)
-    ]
+    is_run = (duration_s >= SHORTEST_S - 1e-6) & (runs.top_speed <= _FASTEST)
+    runs = runs.assign(distance_m=runs.mean_speed * duration_s)[is_run]
     return runs.sort_values(["frame", "track_id"], ignore_index=True)
 
 
@@ -50,23 +47,17 @@ def run_kinds(start: Array, end: Array, before: Scenes, after: Scenes) -> Array:
     is_forward, is_back = (sign * move[:, 0] > 0.5 * norms(move) for sign in (1, -1))
     is_ahead, is_ball_wide = end[:, 0] > ball[:, 0], np.abs(ball[:, 1]) > _WIDE_M
     outside_m = (end[:, 1] - ball[:, 1]) * np.sign(ball[:, 1])
-    laps = (
-        is_forward
-        & is_ball_wide
-        & (start[:, 0] < before.ball[:, 0])
-        & (end[:, 0] > ball[:, 0] - 2)
-        & (np.abs(outside_m) < _BESIDE_M)
-    )
+    is_behind = start[:, 0] < before.ball[:, 0]
+    laps = is_forward & is_behind & is_ball_wide & (end[:, 0] > ball[:, 0] - 2) & (np.abs(outside_m) < _BESIDE_M)
+    closes_in = norms(start - before.ball) - norms(end - before.ball) > 0.5 * norms(move)
     is_in_box = (np.abs(end - after.corner * (1, 0)) < PENALTY_AREA_M).all(1)
     kinds = {
         "": np.isnan(before.ball + ball).any(1),
         "overlap": laps & (outside_m > 0),
         "underlap": laps,
         "into_box": is_in_box & ~is_back & is_ball_wide & (ball[:, 0] > after.corner[:, 0] - 25),
-        "in_behind": is_forward & (start[:, 0] > before.ball[:, 0]) & (end[:, 0] > after.last_line_x - 1),
-        "coming_short": (move[:, 0] < 0)
-        & (start[:, 0] > before.ball[:, 0])
-        & (norms(end - before.ball) < norms(start - before.ball) - 0.5 * norms(move)),
+        "in_behind": is_forward & ~is_behind & (end[:, 0] > after.last_line_x - 1),
+        "coming_short": (move[:, 0] < 0) & ~is_behind & closes_in,
         "dropping_off": is_back,
         "ahead_of_ball": is_forward & is_ahead,
         "support": is_forward,
@@ -82,12 +73,9 @@ def run_table(moments: Moments, offball: pd.DataFrame) -> pd.DataFrame:
     before, after = (board.scenes(at, team, _BALL_WITHIN_S) for at in (first, last))
     kind = run_kinds(runs[["x", "y"]].to_numpy() * way, runs[["end_x", "end_y"]].to_numpy() * way, before, after)
 
-    passes = moments.actions.assign(
-        track_id=moments.actions.receiver_id, arrival_s=moments.events.end_time_s.fillna(moments.events.time_s)
-    )
-    is_served = (
-        _first_during(runs, passes[passes.succeeds == 1].assign(time_s=passes.arrival_s), "time_s").notna().to_numpy()
-    )
+    passes = moments.events[moments.actions.succeeds == 1]
+    arrivals = passes.assign(track_id=passes.receiver_id, time_s=passes.end_time_s.fillna(passes.time_s))
+    is_served = _first_during(runs, arrivals, "time_s").notna().to_numpy()
     balls = np.r_[0, np.cumsum(~np.isnan(board.ball[:, 0]))]
     until = board.at(runs.end_time_s.to_numpy() + _SERVED_WITHIN_S) + 1
     is_ball_seen = balls[until] - balls[first] > (until - first) / 2
@@ -95,11 +83,8 @@ def run_table(moments: Moments, offball: pd.DataFrame) -> pd.DataFrame:
     def obso(scenes: Scenes) -> Array:
         """A runner who got the ball was onside when it was played."""
         slot = scenes.slot_of(ids)
-        return np.where(
-            slot < 0,
-            np.nan,
-            moments.models.obso.players(scenes, np.where(is_served, slot, -1))[np.arange(len(ids)), slot],
-        )
+        values = moments.models.obso.players(scenes, np.where(is_served, slot, -1))
+        return np.where(slot < 0, np.nan, values[np.arange(len(ids)), slot])
 
     table = runs.assign(
         kind=blanks_as_null(kind),

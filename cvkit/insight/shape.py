@@ -37,9 +37,7 @@ FORMATIONS = [
 def defending(board: Board, team: int) -> Scenes:
     """Return a scene for each second in which the other team has the ball, and enough is seen."""
     at = np.unique(board.at(np.arange(board.time_s[0], board.time_s[-1], _EVERY_S)))
-    at = at[
-        (board.frames.possession_team.to_numpy(float, na_value=np.nan)[at] == 1 - team) & ~np.isnan(board.attack_x[at])
-    ]
+    at = at[(board.possession[at] == 1 - team) & ~np.isnan(board.attack_x[at])]
     scenes = board.scenes(at, np.full(len(at), 1 - team))
     return scenes[scenes.is_usable]
 

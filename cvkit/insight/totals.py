@@ -60,11 +60,10 @@ def space_ranking(offball: pd.DataFrame, key: str) -> pd.DataFrame:
     )
 
 
-def player_totals(players: pd.DataFrame, tables: Tables, key: str = "track_id") -> pd.DataFrame:
-    totals = (
-        sums(tables, key, pd.Index(players[key])).join(space_ranking(tables["offball"], key)).fillna({"chances": 0})
-    )
-    return players.drop(columns=totals.columns, errors="ignore").join(totals, key)
+def player_table(players: pd.DataFrame, tables: Tables) -> pd.DataFrame:
+    totals = sums(tables, "track_id", pd.Index(players.track_id)).join(space_ranking(tables["offball"], "track_id"))
+    totals = totals.fillna({"chances": 0})
+    return conformed(players.drop(columns=totals.columns).join(totals, "track_id"), "players")
 
 
 def with_ratios(teams: pd.DataFrame) -> pd.DataFrame:
@@ -74,25 +73,23 @@ def with_ratios(teams: pd.DataFrame) -> pd.DataFrame:
     )
 
 
+def _pressing(moments: Moments, teams: pd.Index) -> pd.DataFrame:
+    rows = moments.actions[moments.actions.x < _PRESSING_X * moments.actions.goal_x]
+    is_short = np.hypot(rows.end_x - rows.x, rows.end_y - rows.y) < _INTERCEPTED_M
+    is_cut_out = (rows.kind == "pass") & (moments.events.outcome[rows.index] == "incomplete") & is_short
+    counts = {"passes_allowed": rows.kind == "pass", "challenges": is_cut_out | rows.kind.isin(["loss", "fouled"])}
+    return pd.DataFrame(counts).groupby(1 - rows.team).sum().reindex(teams, fill_value=0)
+
+
 def team_table(moments: Moments, tables: Tables) -> pd.DataFrame:
-    board, actions, info = moments.board, moments.actions, moments.match.info
-    teams = pd.DataFrame(info["teams"]).reindex(columns=["team", "name", "goals"]).set_index("team")
-    possession_s = (
-        board.frames.possession_team.value_counts().reindex(teams.index, fill_value=0).astype(float) * board.step_s
-    )
-    building = actions[actions.x < _PRESSING_X * actions.goal_x]
-    is_short = np.hypot(building.end_x - building.x, building.end_y - building.y) < _INTERCEPTED_M
-    is_cut_out = (building.kind == "pass") & (moments.events.outcome[building.index] == "incomplete") & is_short
-    against = pd.DataFrame(
-        {"passes_allowed": building.kind == "pass", "challenges": is_cut_out | building.kind.isin(["loss", "fouled"])}
-    )
+    board = moments.board
+    teams = pd.DataFrame(moments.match.info["teams"]).reindex(columns=["team", "name", "goals"]).set_index("team")
+    possession_s = [np.sum(board.possession == team) * board.step_s for team in teams.index]
     scenes = [defending(board, team) for team in teams.index]
-    table = teams.join(
-        [sums(tables, "team", teams.index), against.groupby(1 - building.team).sum().reindex(teams.index, fill_value=0)]
-    ).assign(
+    table = teams.join([sums(tables, "team", teams.index), _pressing(moments, teams.index)]).assign(
         conceded=teams.goals.to_numpy()[::-1],
         possession_s=possession_s,
-        in_play_s=possession_s.sum(),
+        in_play_s=sum(possession_s),
         line_height_m=[line_height_m(each) for each in scenes],
         formation=[formation(each) for each in scenes],
     )

@@ -8,9 +8,9 @@ from cvkit.insight.moments import Moments
 from cvkit.insight.offball import offball_table
 from cvkit.insight.possessions import possession_table, shot_table
 from cvkit.insight.running import run_table
-from cvkit.insight.totals import player_totals, team_table
+from cvkit.insight.totals import player_table, team_table
 from cvkit.match import Match
-from cvkit.schemas import KICKS, conformed
+from cvkit.schemas import KICKS
 
 
 def with_insights(match: Match, models: InsightModels) -> Match:
@@ -33,5 +33,5 @@ def with_insights(match: Match, models: InsightModels) -> Match:
             *info["analysis_notes"],
             "It is unclear which way the teams play, so play is not judged.",
         ]
-    players = conformed(player_totals(match.players, tables), "players")
-    return replace(match, info=info, players=players, teams=team_table(moments, tables), **tables)
+    players, teams = player_table(match.players, tables), team_table(moments, tables)
+    return replace(match, info=info, players=players, teams=teams, **tables)

@@ -110,6 +110,19 @@ def test_teams_have_their_score_their_share_of_the_ball_and_their_shape(analysed
     assert analysed.players.groupby("team").tactical_errors.sum().tolist() == teams.tactical_errors.tolist()
 
 
+def test_nobody_is_given_the_ball_while_it_is_not_seen(everyone, tmp_path):
+    match = cvkit.analyse(
+        everyone[(everyone.time_s < 90) & ((everyone.role != "ball") | (everyone.time_s < 40))], tmp_path
+    )
+    assert 5 < match.teams.in_play_s[0] < 20 and (match.runs.time_s < 44).all()
+
+
+def test_events_that_run_late_get_no_verdicts(everyone, full, tmp_path):
+    late = full.events.query("type == 'pass' and time_s < 80").assign(time_s=lambda rows: rows.time_s + 2.6)
+    rows = cvkit.analyse(everyone[everyone.time_s < 85], tmp_path, events=late).decisions
+    assert (rows.merge(late[["time_s", "track_id"]]).withheld == "ball").mean() > 0.7
+
+
 def _nearest_formation(play, team):
     across = play.people[1000:5000, 11 * team : 11 * team + 11, 1].mean(0) * (1 - 2 * team)
     return np.abs(_FORMATIONS[..., 1] - (across - across.mean())).sum(1).argmin()

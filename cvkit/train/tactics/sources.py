@@ -99,6 +99,6 @@ def with_scenes(sources: Sequence[Source], weights: Path | None = None) -> tuple
         actions = together(shown)
         scenes = Scenes.concatenate([each.scenes for each in shown if each.scenes is not None])
         found = situations_of(actions, scenes, EndingModel(weights))
-        if (is_usable := found.scenes.is_usable & (found.holder >= 0)).any():
+        if (is_usable := found.scenes.is_usable & found.has_ball).any():
             return actions[is_usable].reset_index(drop=True), found[is_usable]
     raise CvkitError("This model needs players' places at each action, and the data has none: give it run folders.")

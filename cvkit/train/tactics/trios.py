@@ -12,7 +12,7 @@ from cvkit.nets.path_layout import HZ, STEPS
 def open_play(board: Board, every_s: float) -> tuple[Windows, Array]:
     """Return the windows in which the ball stays in play, and the team that has it at the end of each."""
     at = board.at(np.arange(board.time_s[0] + STEPS / HZ, board.time_s[-1], every_s))
-    team = board.frames.possession_team.to_numpy(float, na_value=np.nan)[at]
+    team = board.possession[at]
     is_open = ~board.is_interrupted(at, STEPS / HZ) & ~np.isnan(board.ways(at, team))
     at, team = at[is_open], team[is_open]
     return windows_before(board, at, team, board.scenes(at, team)), team.astype(int)
