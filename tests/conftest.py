@@ -13,6 +13,11 @@ from tools.studio.game import simulate
 from tools.studio.play import HZ
 
 
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("torch"):
+        pytest.importorskip("torch")
+
+
 @pytest.fixture(scope="session")
 def sample():
     return Path(__file__).parents[1] / "samples" / "match.mp4"

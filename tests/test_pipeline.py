@@ -10,7 +10,7 @@ import pytest
 
 import cvkit
 from cvkit.camera import aimed
-from cvkit.match import TABLES
+from cvkit.match import RUN_FORMAT, TABLES
 from cvkit.pitch import Pitch
 from cvkit.schemas import SCHEMAS
 from cvkit.video.footage import Footage
@@ -180,6 +180,6 @@ def test_a_short_pitch_is_measured_and_named(write_video, tmp_path):
 
 def test_a_folder_from_a_newer_release_says_so(match, tmp_path):
     record = shutil.copytree(match.folder, tmp_path / "run") / "run.json"
-    record.write_text(record.read_text().replace('"format_version": 2', '"format_version": 99'))
+    record.write_text(record.read_text().replace(f'"format_version": {RUN_FORMAT}', '"format_version": 99'))
     with pytest.raises(cvkit.CvkitError, match="upgrade"):
         cvkit.load(record.parent)

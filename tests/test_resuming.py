@@ -34,7 +34,8 @@ def test_a_killed_run_carries_on_and_gives_the_same_tables(killed, match, sample
     folder = shutil.copytree(killed, tmp_path / "run")
     saved, kept = min(folder.glob(f"{UNFINISHED}/[!.]*")), set()
     written = saved.stat().st_mtime_ns
-    resumed = cvkit.run(sample, folder, video=False, progress=lambda *_: kept.add(saved.stat().st_mtime_ns))
+    options = {"video": False, "teams": match.info["options"]["teams"]}
+    resumed = cvkit.run(sample, folder, **options, progress=lambda *_: kept.add(saved.stat().st_mtime_ns))
     assert kept == {written}
     assert_same(resumed, match)
     assert not (folder / UNFINISHED).exists()

@@ -35,8 +35,8 @@ def test_returns_reach_the_end_of_a_long_episode_and_no_further():
     assert doubly_robust(np.ones(13), np.r_[np.ones(10), 0, 1, 0]).tolist() == [*range(11, 0, -1), 2, 1]
 
 
+@pytest.mark.torch
 def test_every_model_trains_on_a_users_run_and_is_then_used(analysed, table, tmp_path):
-    pytest.importorskip("torch")
     for model in MODELS:
         assert command("train", model, analysed.folder, "-o", tmp_path / "mine", "--minutes", 0.002).exit_code == 0
     info = cvkit.analyse(table, tmp_path / "run", weights=tmp_path / "mine").info

@@ -30,8 +30,8 @@ def test_the_shipped_networks_beat_their_baselines(stills, model, figure):
 
 
 @pytest.mark.parametrize("model", ["detector", "refiner", "camera"])
+@pytest.mark.torch
 def test_a_fine_tuned_model_runs_the_main_job(stills, sample, tmp_path, model):
-    pytest.importorskip("torch")
     train = ("train", model, stills, "-o", tmp_path / "mine", "--minutes", 0.005)
     assert cvkit(*train).exit_code == 0
     assert "exists" in cvkit(*train).output
@@ -39,8 +39,8 @@ def test_a_fine_tuned_model_runs_the_main_job(stills, sample, tmp_path, model):
     assert "Tracked 100%" in result.output
 
 
+@pytest.mark.torch
 def test_a_held_out_match_is_never_trained_on(stills, tmp_path):
-    pytest.importorskip("torch")
     held_out = f"rendered-{render_stills.FIRST_SEED}"
     assert "No usable still" in cvkit("train", "detector", stills, "-o", tmp_path, "--hold-out", held_out).output
 
@@ -79,17 +79,18 @@ def tables(tmp_path_factory):
         ("imputer", "tables", "mean error, m", -1),
     ],
 )
+@pytest.mark.torch
 def test_a_fine_tuned_model_still_beats_its_baseline(request, tmp_path, model, data, figure, sign):
-    pytest.importorskip("torch")
     folder = request.getfixturevalue(data)
     assert cvkit("train", model, folder, "-o", tmp_path, "--minutes", 0.001).exit_code == 0
     scores = evaluate(model, [folder], ["all"], tmp_path).loc[figure]
     assert sign * (scores.model - scores.baseline) > 0.1
 
 
+@pytest.mark.torch
 def test_an_rtmpose_export_of_another_size_drops_in(sample, pictures, tmp_path):
     """It stands in for MMPose's: 256 x 192 in, simcc_x and simcc_y out, and none of our metadata."""
-    torch = pytest.importorskip("torch")
+    import torch
     from safetensors.torch import load_file
 
     from cvkit.nets.pose import PoseNet
