@@ -65,11 +65,8 @@ class Situations(Rows):
         flip = np.c_[np.ones(len(self)), 1 - 2 * is_below][:, None]
         players, context = states[:, :SLOTS], states[:, SLOTS]
         players[..., :2] = np.nan_to_num(scenes.xy) * flip * (Pitch().corner / scenes.corner)[:, None]
-        players[..., 2:4], players[..., 4], players[..., 6] = (
-            scenes.velocity * flip,
-            scenes.is_present,
-            scenes.is_keeper,
-        )
+        players[..., 2:4] = scenes.velocity * flip
+        players[..., 4], players[..., 6] = scenes.is_present, scenes.is_keeper
         players[np.arange(len(self)), self.holder, 5] = 1
         players[:, ATTACK, 7] = expit(np.nan_to_num(scenes.xy[:, ATTACK, 0] - scenes.offside_x[:, None]))
         context[:, :2], context[:, 2:7] = self.context[:, :2] * flip[:, 0], self.context[:, 2:]
@@ -98,11 +95,8 @@ def evidence(actions: pd.DataFrame, situations: Situations) -> Array:
     A pass that fails has no receiver, so it is put down to those who stood in the direction where the ball ended.
     One to someone who is not in the scene fits nothing.
     """
-    reach, went = (
-        situations.scenes.xy[:, ATTACK] - situations.place[:, None],
-        actions[["end_x", "end_y"]].to_numpy(float),
-    )
-    went = (went - situations.place)[:, None]
+    reach = situations.scenes.xy[:, ATTACK] - situations.place[:, None]
+    went = (actions[["end_x", "end_y"]].to_numpy(float) - situations.place)[:, None]
     cosine = (reach * went).sum(-1) / (norms(reach) * norms(went) + 1e-6)
     width = _AIM_RAD + 2 / (norms(went) + 1)  # the nearer that it was stopped, the less its end says
     overhit = np.maximum(norms(went) - norms(reach), 0) / 15
@@ -144,7 +138,5 @@ class DecisionModel:
 
     def __call__(self, situations: Situations) -> Chances:
         logits = self.model.predict(situations.states(), block=128)[0].astype(float)
-        takes = (
-            softmax(np.where(situations.is_option, logits[:, TAKES], -np.inf), 1) if len(logits) else logits[:, TAKES]
-        )
+        takes = softmax(np.where(situations.is_option, logits[:, TAKES], -np.inf), 1)
         return Chances(takes, expit(logits[:, ARRIVES]), expit(logits[:, HOLDS_UP]))

@@ -30,7 +30,7 @@ def export(net: nn.Module, inputs: Iterator[Array], path: Path, metadata: dict[s
     """
     sample = torch.from_numpy(next(inputs)[None])
     net, samples = cast(Any, net).exported(sample) if hasattr(net, "exported") else (net, (sample,))
-    ports = cast(tuple[str, ...], getattr(net, "ports", ("image",)))
+    ports = list(getattr(net, "ports", ["image"]))
     takes, free = ports[: len(samples)], {axis: f"axis{axis}" for axis in cast(tuple[int, ...], net.free_axes)}
     with warnings.catch_warnings(action="ignore"):  # the tracing exporter is deprecated, but writes no source paths
         torch.onnx.export(

@@ -42,9 +42,18 @@ def test_every_model_trains_on_a_users_run_and_is_then_used(analysed, table, tmp
     info = cvkit.analyse(table, tmp_path / "run", weights=tmp_path / "mine").info
     assert all(info["models"][model] != analysed.info["models"][model] for model in MODELS)
     assert info["trained_on"]["xg"] == [*analysed.info["trained_on"]["xg"], analysed.folder.name]
+    before, after = (cvkit.insight.shot_chance(42, 3, weights=folder) for folder in (None, tmp_path / "mine"))
+    assert after == pytest.approx(before, rel=0.02)  # a few shots must not undo thousands
     # Each of its teams taught one member, and is rated by the other.
     shipped, mine = (PathModel(folder).model.notes["teams"] for folder in (None, tmp_path / "mine"))
     assert sorted(mine[team] for team in mine.keys() - shipped.keys()) == [0, 1]
+
+
+@pytest.mark.torch
+def test_a_held_out_run_is_not_trained_on_and_a_misspelt_one_is_refused(analysed, tmp_path):
+    train = ("train", "xg", analysed.folder, "-o", tmp_path, "--hold-out")
+    assert "No usable match" in command(*train, analysed.folder.name).output
+    assert "no match here is called derbi" in command(*train, "derbi").output
 
 
 @pytest.mark.parametrize("model", MODELS)

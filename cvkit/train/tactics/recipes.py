@@ -18,10 +18,12 @@ from cvkit.nets.paths import PathNet
 from cvkit.nets.policy import PolicyNet
 from cvkit.nets.transition import TransitionNet
 from cvkit.train.loop import Loss
+from cvkit.train.stills import TEST_MATCHES
 from cvkit.train.tactics import decisions, endings, goals, paths, policy, transition
 from cvkit.train.tactics.sources import Source, read_sources
 
 _FEWEST_STEPS = 20
+_ENOUGH_BATCHES = 10  # with less data than this, the steps are smaller still
 _FINE_TUNING = 0.15  # of the rate and of the epochs: a few matches should adjust what many have taught, not replace it
 
 
@@ -67,12 +69,16 @@ def lessons(
 ) -> tuple[nn.Module, Any, Loss, dict[str, Any]]:
     """Return the network, what draws its batches, its loss, and the settings of `fit`."""
     recipe, notes = RECIPES[model], _notes(checkpoint)
-    sources = [source.only(~source.is_among(hold_out)) for source in read_sources(data, model)]
+    sources = read_sources(data, model)
+    for name in sorted(set(hold_out) - set(TEST_MATCHES)):
+        if not any(source.is_among([name]).any() for source in sources):
+            raise CvkitError(f"--hold-out: no match here is called {name}. A run goes by its folder's own name.")
+    sources = [source.only(~source.is_among(hold_out)) for source in sources]
     if not (sources := [source for source in sources if len(source.actions)]):
         raise CvkitError("No usable match is left to train on.")
     notes["data"] = [*dict.fromkeys([*notes["data"], *(source.credit for source in sources)])]
     examples = recipe.examples(sources, notes, output if any(output.glob("*.onnx")) else None)
-    share = _FINE_TUNING if checkpoint else 1
+    share = _FINE_TUNING * min(examples.batches / _ENOUGH_BATCHES, 1) if checkpoint else 1
     settings = {"rate": recipe.rate * share, "most_steps": max(_FEWEST_STEPS, share * recipe.epochs * examples.batches)}
     return recipe.net(), examples, recipe.loss, settings | {"notes": notes, "half": False}
 
