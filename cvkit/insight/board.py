@@ -1,7 +1,5 @@
 """Look a match's tracking up by frame."""
 
-from functools import cached_property
-
 import numpy as np
 
 from cvkit.arrays import Array, ranks
@@ -87,14 +85,10 @@ class Board:
         xy = np.full((*at.shape, ids.shape[1] + 1, 2), np.nan)
         rows, which = self.rows(at.ravel())
         rows, (scene, step) = rows[self._is_placed[rows]], np.divmod(which[self._is_placed[rows]], at.shape[1])
-        found, slot = np.nonzero(self._ids[rows, None] == ids[scene])
+        found, slot = np.nonzero(self.tracking.track_id.to_numpy()[rows, None] == ids[scene])
         xy[scene[found], step[found], slot] = self.tracking[["x", "y"]].iloc[rows[found]]
         xy[:, :, -1] = self.ball[at]
         return xy
-
-    @cached_property
-    def _ids(self) -> Array:
-        return self.tracking.track_id.to_numpy()
 
 
 def _nearest(values: Array, ordered: Array) -> Array:

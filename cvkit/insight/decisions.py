@@ -31,8 +31,7 @@ class Review:
     def __init__(self, moments: Moments) -> None:
         actions, every = moments.actions, moments.situations
         is_decision = actions.kind.isin(["pass", *OPTION_OF]) & actions.restart.isna() & actions.track_id.notna()
-        self.unseen = np.flatnonzero(is_decision & ~(every.scenes.is_usable & every.has_ball))
-        self.rows = np.setdiff1d(np.flatnonzero(is_decision), self.unseen)
+        self.unseen, self.rows = (np.flatnonzero(is_decision & each) for each in (~every.is_usable, every.is_usable))
         self.moments, self.actions, self.situations = moments, actions.iloc[self.rows], every[self.rows]
         self.models, self.is_sure = moments.models, moments.is_ball_sure[self.rows]
         self.succeeds = self.actions.kind.map({"loss": 0, "clearance": 1}).fillna(self.actions.succeeds).to_numpy(float)

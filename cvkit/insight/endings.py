@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
-from cvkit.arrays import Array, Rows
+from cvkit.arrays import Array
 from cvkit.insight.actions import ENDINGS
 from cvkit.insight.features import ACTION_FEATURES, sequences
 from cvkit.insight.scenes import DEFENCE, Scenes
@@ -48,9 +48,14 @@ class Histories:
 
 
 @dataclass
-class Endings(Rows):
+class Endings:
     now: Array  # (n, ..., 5): it goes on, or ends with this action in each of the four ways
     at_last: Array  # (n, ..., 4)
+
+
+@dataclass
+class Forecast(Endings):
+    risk: Array  # (n,): the log odds of an error now against going on, from the events alone
 
 
 class EndingModel:
@@ -64,8 +69,9 @@ class EndingModel:
         logits = logits.reshape(-1, len(FEATURE_SETS), AT_LAST.stop).astype(float)
         return Endings(softmax(logits[..., NOW], -1), softmax(logits[..., AT_LAST], -1))
 
-    def __call__(self, histories: Histories) -> Endings:
+    def __call__(self, histories: Histories) -> Forecast:
         """Each action gets the fullest feature set that it has."""
         rows = np.arange(len(histories.features))
         every, fullest = self.by_feature_set(histories, rows), -(histories.scene_rows[:, 0] > 0).astype(int)
-        return Endings(every.now[rows, fullest], every.at_last[rows, fullest])
+        risk = np.log(every.now[:, 0, -1] / every.now[:, 0, 0])
+        return Forecast(every.now[rows, fullest], every.at_last[rows, fullest], risk)

@@ -9,8 +9,6 @@ from scipy.special import expit, softmax
 
 from cvkit.arrays import Array, Rows, norms
 from cvkit.insight.actions import NEXT_WITHIN_S
-from cvkit.insight.endings import EndingModel, Histories
-from cvkit.insight.features import action_features
 from cvkit.insight.scenes import ATTACK, DEFENCE, SLOTS, Scenes
 from cvkit.nets.runtime import TableModel
 from cvkit.pitch import A_SIDE, Pitch
@@ -49,6 +47,10 @@ class Situations(Rows):
         return (self.holder >= 0) & (norms(self.scenes.ball - self.place) < _WITH_HIM_M)
 
     @property
+    def is_usable(self) -> Array:
+        return self.scenes.is_usable & self.has_ball
+
+    @property
     def defender(self) -> Array:
         """The slot of the nearest outfield opponent, or -1 if none is near enough to have a say."""
         apart_m = np.nan_to_num(norms(self.scenes.xy - self.place[:, None]), nan=np.inf)
@@ -74,9 +76,8 @@ class Situations(Rows):
         return states * np.c_[scenes.is_present, np.ones(len(self), bool)][..., None]
 
 
-def situations_of(actions: pd.DataFrame, scenes: Scenes, endings: EndingModel) -> Situations:
-    """What a million events say of the risk of an error here is part of the context: tracking alone is too scarce."""
-    now = endings.by_feature_set(Histories(actions, action_features(actions)), np.arange(len(actions))).now[:, 0]
+def situations_of(actions: pd.DataFrame, scenes: Scenes, risk: Array) -> Situations:
+    """`risk` is the endings model's. A million events know more of it than our scarce tracking can teach."""
     before = actions.shift()
     since_s = (actions.chose_s - before.chose_s).fillna(np.inf).to_numpy()
     resumes = before.restart.notna().to_numpy() | (since_s > NEXT_WITHIN_S)
@@ -85,7 +86,7 @@ def situations_of(actions: pd.DataFrame, scenes: Scenes, endings: EndingModel) -
     origin = before[["x", "y"]].to_numpy() * np.where(is_own, 1, -1)[:, None] - np.nan_to_num(scenes.ball)
     came_from = np.where(follows[:, None], origin / (norms(origin)[:, None] + 10), 0)
     waited = np.log(np.where(follows, since_s, 2.5).clip(min=0.5) / 2.5)
-    context = np.c_[came_from, is_own, follows & ~is_own, resumes, waited, np.log(now[:, -1] / now[:, 0]) + 1.5]
+    context = np.c_[came_from, is_own, follows & ~is_own, resumes, waited, risk + 1.5]
     return Situations(scenes, scenes.slot_of(actions.track_id.to_numpy(float)), context)
 
 
@@ -121,7 +122,7 @@ def is_held_up(actions: pd.DataFrame, situations: Situations) -> Array:
 
 
 @dataclass
-class Chances(Rows):
+class Chances:
     takes: Array  # (n, 14)
     arrives: Array  # (n, 11)
     holds_up: Array  # (n,)

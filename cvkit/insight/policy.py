@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
-from cvkit.arrays import Array, Rows
+from cvkit.arrays import Array
 from cvkit.insight.actions import CHOICES, ENDINGS
 from cvkit.insight.endings import Endings
 from cvkit.nets.runtime import TableModel
@@ -34,7 +34,7 @@ def is_at_stake(actions: pd.DataFrame, endings: Endings) -> Array:
 
 
 @dataclass
-class Advice(Rows):
+class Advice:
     habit: Array  # (n, 4): how often players make each choice here
     best: Array  # (n,)
     reward: Array  # (n, 4): the discounted reward that each leads to

@@ -5,11 +5,10 @@ import pandas as pd
 
 from cvkit.arrays import Array
 from cvkit.insight.actions import CHOICES, ENDINGS
-from cvkit.insight.endings import Histories, scene_features
 from cvkit.insight.features import goal_angle
 from cvkit.insight.moments import Moments
 from cvkit.insight.policy import is_at_stake, possession_value, rewards
-from cvkit.insight.pressure import ZONES, pressure_counts
+from cvkit.insight.pressure import ZONES
 from cvkit.schemas import conformed
 
 
@@ -31,8 +30,7 @@ def shot_table(moments: Moments) -> pd.DataFrame:
 
 
 def possession_table(moments: Moments, has_safe_pass: Array) -> pd.DataFrame:
-    actions, counts = moments.actions, pressure_counts(moments.scenes)
-    endings = moments.models.endings(Histories(actions, moments.features, scene_features(moments.scenes, counts)))
+    actions, endings = moments.actions, moments.endings
     value, advice = possession_value(endings, moments.shooting[0]), moments.models.policy(moments.features)
     critical = np.where(is_at_stake(actions, endings), 1 - has_safe_pass, 0)
     index, chose = np.arange(len(actions)), actions.chose.to_numpy()
@@ -46,7 +44,7 @@ def possession_table(moments: Moments, has_safe_pass: Array) -> pd.DataFrame:
     table = moments.keys.assign(
         possession_id=moments.events.possession_id,
         action=actions.kind,
-        **dict(zip(ZONES, counts.T, strict=True)),
+        **dict(zip(ZONES, moments.pressure.T, strict=True)),
         **{f"p_{name}": chance for name, chance in zip(ENDINGS, endings.at_last.T, strict=True)},
         ending=actions.ending.map(dict(enumerate(ENDINGS))),
         value=value,

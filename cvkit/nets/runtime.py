@@ -90,7 +90,7 @@ class Model:
 
 
 class TableModel(Model):
-    """A network over rows of features. It keeps full precision, so every processor gives the same figures."""
+    """A network over rows of features. It keeps full precision, since verdicts turn on small differences."""
 
     def compile(self) -> Any:
         """Its first use does this, unless it has been done."""

@@ -12,7 +12,8 @@ from cvkit.arrays import Array
 from cvkit.errors import CvkitError
 from cvkit.insight.actions import match_actions
 from cvkit.insight.board import Board
-from cvkit.insight.endings import EndingModel
+from cvkit.insight.endings import EndingModel, Histories
+from cvkit.insight.features import action_features
 from cvkit.insight.options import Situations, situations_of
 from cvkit.insight.scenes import Scenes
 from cvkit.match import load, read_record
@@ -98,7 +99,8 @@ def with_scenes(sources: Sequence[Source], weights: Path | None = None) -> tuple
     if shown := [source for source in sources if source.scenes is not None]:
         actions = together(shown)
         scenes = Scenes.concatenate([each.scenes for each in shown if each.scenes is not None])
-        found = situations_of(actions, scenes, EndingModel(weights))
-        if (is_usable := found.scenes.is_usable & found.has_ball).any():
+        risk = EndingModel(weights)(Histories(actions, action_features(actions))).risk
+        found = situations_of(actions, scenes, risk)
+        if (is_usable := found.is_usable).any():
             return actions[is_usable].reset_index(drop=True), found[is_usable]
     raise CvkitError("This model needs players' places at each action, and the data has none: give it run folders.")
